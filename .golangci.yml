@@ -23,15 +23,15 @@ linters:
             - {pkg: errand/internal/testkit, desc: the binary does not link test support}
             - {pkg: errand/internal/cli, desc: only main imports the command line}
         vocabulary:
-          files: ["**/internal/{artifact,money,page,pattern,proc,secret,task}/*.go", "!$test"]
+          files: ["**/internal/{artifact,money,page,pattern,proc,secret,task,words}/*.go", "!$test"]
           list-mode: lax
-          allow: [errand/internal/money, errand/internal/page, errand/internal/pattern, errand/internal/secret]
+          allow: [errand/internal/money, errand/internal/page, errand/internal/pattern, errand/internal/secret, errand/internal/words]
           deny:
             - {pkg: errand/internal, desc: the vocabulary imports only vocabulary}
         browser:
           files: ["**/internal/{browser,cdp,snapshot}/*.go", "!$test"]
           list-mode: lax
-          allow: [errand/internal/cdp, errand/internal/page, errand/internal/pattern, errand/internal/proc, errand/internal/secret, errand/internal/snapshot]
+          allow: [errand/internal/cdp, errand/internal/page, errand/internal/pattern, errand/internal/proc, errand/internal/secret, errand/internal/snapshot, errand/internal/words]
           deny:
             - {pkg: errand/internal, desc: the browser knows nothing of tasks or agents}
         agents:

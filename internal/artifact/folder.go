@@ -269,6 +269,9 @@ func readRun(fsys fs.FS, dir, id string) (*Run, error) {
 	case r.SchemaVersion != Version:
 		return nil, fmt.Errorf("unknown artifactSchemaVersion %q", r.SchemaVersion)
 	}
+	for i := range r.Steps {
+		r.Steps[i].upgrade()
+	}
 	return r, nil
 }
 

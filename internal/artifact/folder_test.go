@@ -12,23 +12,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"errand/internal/money"
+	"errand/internal/testkit/must"
 )
 
 const cent = money.Dollar / 100
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func planned(k, required int) Cell {
 	c := Cell{TaskID: "buy", Model: "chat:gpt-6", PassK: PassK{K: k, Required: required}}
@@ -47,10 +34,10 @@ func trial(n int, v Verdict, cost money.USD) *Run {
 
 func begin(t *testing.T, dir string, cell Cell) *Store {
 	t.Helper()
-	s := must(Open(dir))
+	s := must.Get(Open(dir))
 	t.Cleanup(func() { s.Close() })
-	check(t, s.Archive())
-	check(t, s.Begin(Manifest{Cells: []Cell{Summarize(cell, nil)}}))
+	must.OK(t, s.Archive())
+	must.OK(t, s.Begin(Manifest{Cells: []Cell{Summarize(cell, nil)}}))
 	return s
 }
 
@@ -88,14 +75,14 @@ func TestRunIDsOfDifferentAgentsDiffer(t *testing.T) {
 func TestMoneyOfAnUnendedRunStaysCounted(t *testing.T) {
 	dir := t.TempDir()
 	s := begin(t, dir, planned(2, 1))
-	check(t, s.Draft(trial(0, Pass, 0)).Commit(trial(0, Pass, 5*cent)))
+	must.OK(t, s.Draft(trial(0, Pass, 0)).Commit(trial(0, Pass, 5*cent)))
 	cut := s.Draft(trial(1, "", 0))
-	check(t, cut.Journal(Spend{Call: 1, Reserved: 30 * cent}))
-	check(t, cut.Journal(Spend{Call: 1, Settled: &Usage{Cost: 2 * cent}}))
-	check(t, cut.Journal(Spend{Call: 2, Reserved: 40 * cent}))
-	must(cut.journal.WriteString(`{"call":2,"sett`))
+	must.OK(t, cut.Journal(Spend{Call: 1, Reserved: 30 * cent}))
+	must.OK(t, cut.Journal(Spend{Call: 1, Settled: &Usage{Cost: 2 * cent}}))
+	must.OK(t, cut.Journal(Spend{Call: 2, Reserved: 40 * cent}))
+	must.Get(cut.journal.WriteString(`{"call":2,"sett`))
 
-	f := must(Load(dir))
+	f := must.Get(Load(dir))
 	if want := (Usage{Cost: 7 * cent, Uncertain: 40 * cent}); f.Manifest.Usage != want {
 		t.Errorf("usage %+v, want %+v", f.Manifest.Usage, want)
 	}
@@ -103,9 +90,9 @@ func TestMoneyOfAnUnendedRunStaysCounted(t *testing.T) {
 		t.Errorf("stopped %q, verdicts: %s", f.Manifest.Stopped, diff)
 	}
 
-	check(t, s.SetAside([]string{f.Runs[1].RunID}))
-	check(t, s.Draft(trial(1, "", 0)).Commit(trial(1, Fail, cent)))
-	m := must(s.Finish(func(*Folder) {})).Manifest
+	must.OK(t, s.SetAside([]string{f.Runs[1].RunID}))
+	must.OK(t, s.Draft(trial(1, "", 0)).Commit(trial(1, Fail, cent)))
+	m := must.Get(s.Finish(func(*Folder) {})).Manifest
 	if m.TotalCost != 8*cent || m.Usage.Uncertain != 40*cent || m.Cells[0].Cost != 6*cent || m.Stopped != "" {
 		t.Errorf("after resuming: %+v", m)
 	}
@@ -113,7 +100,7 @@ func TestMoneyOfAnUnendedRunStaysCounted(t *testing.T) {
 
 func TestSecondMatrixKeepsTheFirstAndTheUsersFiles(t *testing.T) {
 	dir := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, "notes.json"), nil, 0o644))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "notes.json"), nil, 0o644))
 	for _, verdict := range []Verdict{Fail, Pass, Pass} {
 		s := begin(t, dir, planned(1, 1))
 		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "another errand") {
@@ -122,16 +109,16 @@ func TestSecondMatrixKeepsTheFirstAndTheUsersFiles(t *testing.T) {
 		run := trial(0, verdict, cent)
 		draft := s.Draft(run)
 		run.FinalScreenshot = draft.Picture([]byte(verdict))
-		check(t, draft.Commit(run))
-		must(s.Finish(func(*Folder) {}))
-		check(t, s.Close())
+		must.OK(t, draft.Commit(run))
+		must.Get(s.Finish(func(*Folder) {}))
+		must.OK(t, s.Close())
 	}
-	f := must(Load(dir))
+	f := must.Get(Load(dir))
 	if len(f.History) != 2 || f.History[0].Cells[0].Verdict != Fail || f.Manifest.TotalCost != cent || !exists(filepath.Join(dir, "notes.json")) {
 		t.Fatalf("got %+v", f)
 	}
-	first := must(Load(must(filepath.Glob(filepath.Join(dir, HistoryDir, "*")))[0]))
-	if got := must(first.ReadMedia(first.Runs[0].FinalScreenshot)); string(got) != string(Fail) {
+	first := must.Get(Load(must.Get(filepath.Glob(filepath.Join(dir, HistoryDir, "*")))[0]))
+	if got := must.Get(first.ReadMedia(first.Runs[0].FinalScreenshot)); string(got) != string(Fail) {
 		t.Errorf("the first matrix's picture is %q", got)
 	}
 }
@@ -142,12 +129,12 @@ const taskproofManifest = `{"manifestVersion": "0.1", "generatedAtMs": 1, "total
 
 func TestTaskproofFolderLoadsWithARunMissing(t *testing.T) {
 	dir := t.TempDir()
-	check(t, WriteFile(filepath.Join(dir, ManifestFile), []byte(taskproofManifest)))
-	check(t, WriteFile(filepath.Join(dir, "buy__browser-use__run0__7.json"), []byte(`{"artifactSchemaVersion": "0.1", "model": "claude-opus-4-8",
+	must.OK(t, WriteFile(filepath.Join(dir, ManifestFile), []byte(taskproofManifest)))
+	must.OK(t, WriteFile(filepath.Join(dir, "buy__browser-use__run0__7.json"), []byte(`{"artifactSchemaVersion": "0.1", "model": "claude-opus-4-8",
 	  "status": "completed", "assertions": [{"type": "url", "ok": true}], "steps": [{"index": 0, "actions": [
 	  {"type": "left_click", "raw": {"coordinate": [1, 2]}, "outcome": "ok", "screenshotPath": "C:\\out\\buy__browser-use__run0__7\\step-0.png"}]}]}`)))
 
-	f := must(Load(dir))
+	f := must.Get(Load(dir))
 	run := f.Runs[0]
 	if run.Agent != "browser-use" || run.Verdict != Pass || run.Steps[0].Actions[0].Screenshot != "buy__browser-use__run0__7/step-0.png" {
 		t.Errorf("run: %+v", run)
@@ -160,13 +147,13 @@ func TestTaskproofFolderLoadsWithARunMissing(t *testing.T) {
 func TestManifestAsPeopleSaveIt(t *testing.T) {
 	read := func(content string) (Manifest, error) {
 		path := filepath.Join(t.TempDir(), "baseline.json")
-		check(t, WriteFile(path, []byte(content)))
+		must.OK(t, WriteFile(path, []byte(content)))
 		return ReadManifest(path)
 	}
-	want := must(read(taskproofManifest))
-	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(taskproofManifest))
+	want := must.Get(read(taskproofManifest))
+	utf16 := must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(taskproofManifest))
 	for _, saved := range []string{"\ufeff" + taskproofManifest, strings.ReplaceAll(taskproofManifest, "\n", "\r\n"), utf16} {
-		if diff := cmp.Diff(want, must(read(saved))); diff != "" {
+		if diff := cmp.Diff(want, must.Get(read(saved))); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -188,10 +175,10 @@ func TestManifestAsPeopleSaveIt(t *testing.T) {
 
 func TestReadMediaStaysInTheFolder(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "private.jpg")
-	check(t, WriteFile(outside, []byte("private")))
+	must.OK(t, WriteFile(outside, []byte("private")))
 	f := &Folder{Dir: t.TempDir()}
-	check(t, os.Symlink(outside, filepath.Join(f.Dir, "link.jpg")))
-	for _, path := range []string{outside, must(filepath.Rel(f.Dir, outside)), "link.jpg", "."} {
+	must.OK(t, os.Symlink(outside, filepath.Join(f.Dir, "link.jpg")))
+	for _, path := range []string{outside, must.Get(filepath.Rel(f.Dir, outside)), "link.jpg", "."} {
 		if data, err := f.ReadMedia(path); err == nil {
 			t.Errorf("%s gave %q", path, data)
 		}

@@ -1,6 +1,10 @@
 package artifact
 
-import "errand/internal/page"
+import (
+	"strings"
+
+	"errand/internal/page"
+)
 
 // Step is one decision: what the agent saw, what it chose, and what came of it.
 type Step struct {
@@ -24,6 +28,8 @@ type Step struct {
 	// Change is what the actions changed, and NoEffect that they changed nothing.
 	Change   string `json:"change,omitempty"`
 	NoEffect bool   `json:"noEffect,omitempty"`
+	// FocusOnly marks a change of nothing but the focus or the selection.
+	FocusOnly bool `json:"focusOnly,omitempty"`
 	// Alerts are the alerts and validation messages that the actions brought up.
 	Alerts []string `json:"alerts,omitempty"`
 	// Cycle is the length of the loop that this step closes, or zero.
@@ -32,6 +38,13 @@ type Step struct {
 	Usage      Usage  `json:"usage"`
 	DurationMs int64  `json:"durationMs"`
 	Time       Timing `json:"time,omitzero"`
+}
+
+// upgrade fills in what the first records of this format said only in words.
+func (s *Step) upgrade() {
+	if strings.HasPrefix(s.Change, "the focus moved to ") || s.Change == "the focus or the selection moved" {
+		s.FocusOnly = true
+	}
 }
 
 // The values of Action.Outcome.

@@ -87,7 +87,8 @@ func (s *Session) describe(ctx context.Context, t *tab, sight page.Sight, obs *p
 	}
 	now := sighting{scene: scene, content: scene.State(), tabs: len(obs.Tabs)}
 	now.state = snapshot.Digest(now.content, fmt.Sprint(v.part, now.tabs))
-	obs.State, obs.Change, v.last = now.state, v.last.changeTo(now), now
+	obs.Change, obs.FocusOnly = v.last.changeTo(now)
+	obs.State, v.last = now.state, now
 	v.noteWall(scene, obs)
 	return nil
 }
@@ -105,18 +106,18 @@ func (v *viewState) describeDialog(sight page.Sight, obs *page.Observation) {
 	v.last.state, v.last.dialog = obs.State, true
 }
 
-func (before sighting) changeTo(now sighting) string {
+func (before sighting) changeTo(now sighting) (text string, focusOnly bool) {
 	switch {
 	case before.state == "" || before.state == now.state:
-		return ""
+		return "", false
 	case before.scene != nil && before.content != now.content:
 		return snapshot.Change(before.scene, now.scene)
 	case before.dialog:
-		return "the dialog closed"
+		return "the dialog closed", false
 	case before.tabs != now.tabs:
-		return "a tab opened or closed"
+		return "a tab opened or closed", false
 	}
-	return "another part of the page is shown"
+	return "another part of the page is shown", false
 }
 
 func (v *viewState) noteWall(scene *snapshot.Scene, obs *page.Observation) {

@@ -41,6 +41,9 @@ func TestStateFollowsProgress(t *testing.T) {
 			if still := step.change == ""; still != (after.State == before.State) || still != (after.Change == "") {
 				t.Errorf("%+v, step %d: state %s to %s, change %q", sight, i, before.State, after.State, after.Change)
 			}
+			if after.FocusOnly != (step.action.Key == "Tab") {
+				t.Errorf("%+v, step %d: FocusOnly is %v", sight, i, after.FocusOnly)
+			}
 			before = after
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // tinySide is the size, in CSS pixels, under which a target is hard to hit. It
@@ -45,7 +46,7 @@ func (t *trace) refusal(step int, a *artifact.Action) (f finding, found bool) {
 		f = at(step, a, Covered, Site)
 		f.Message, f.rank = because(capital(name)+" was covered", a.Error), blocked
 		if a.Element != nil && a.Element.CoveredBy != "" {
-			f.Message = fmt.Sprintf("%s was covered by %s", capital(name), clip(a.Element.CoveredBy, 120))
+			f.Message = fmt.Sprintf("%s was covered by %s", capital(name), words.Line(a.Element.CoveredBy, 120))
 		}
 		f.Advice = "Keep overlays clear of the controls that a task needs, or give the overlay a plainly named button that closes it."
 	case a.Cause == page.ValueLost:
@@ -123,7 +124,7 @@ func (t *trace) workedEarlier(step int, e *page.Element) bool {
 func (t *trace) sentRequest(step int) bool {
 	s := t.Steps[step]
 	return slices.ContainsFunc(t.Network, func(q page.Request) bool {
-		return q.AtMs >= s.AtMs && q.AtMs <= s.AtMs+s.DurationMs && carriesData(q)
+		return q.AtMs >= s.AtMs && q.AtMs <= s.AtMs+s.DurationMs && q.CarriesData()
 	})
 }
 

@@ -117,7 +117,7 @@ func TestRunPutsTheCauseFirst(t *testing.T) {
 			"validation/site@0 request_failed/site@0 false_done/agent@-1", "“Enter a postcode”"},
 		{"a corrected field", shopper().Clicks("Pay").Alert("Enter a postcode").Fill("Postcode", "94016").Clicks("Pay").To("/thanks").Pass(), "validation/site@0", "postcode"},
 		{"disabled", shopper().Clicks("Pay").Refused(page.Disabled, "").Stop(artifact.Stuck), "disabled/site@0 stopped/agent@-1", "disabled"},
-		{"a click that only moved the focus", shopper().Clicks("Pay").Step(func(s *artifact.Step) { s.Change = "the focus moved to button Pay" }).Fail(),
+		{"a click that only moved the focus", shopper().Clicks("Pay").Step(func(s *artifact.Step) { s.FocusOnly = true }).Fail(),
 			"no_effect/site@0 false_done/agent@-1", "changed nothing"},
 		{"tiny", shopper().Act(aimed, &speck).Dead().Fail(), "no_effect/site@0 tiny/site@0 false_done/agent@-1", "changed nothing"},
 		{"a miss", shopper().Act(aimed, nil).Dead().Fail(), "no_effect/agent@0 false_done/agent@-1", "click at 321, 401 hit no control"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"errand/internal/artifact"
+	"errand/internal/words"
 )
 
 func (t *trace) loopFindings() []finding {
@@ -74,7 +75,7 @@ func (t *trace) endFindings() []finding {
 		f.Advice = "Compare the last picture with the failed check. If the page looks right, the check may be too strict."
 	}
 	f.Message = because("The agent "+did, reason)
-	f.headline, f.detail, f.subject, f.perAgent = t.Agent+" "+did, clip(reason, 300), did, true
+	f.headline, f.detail, f.subject, f.perAgent = t.Agent+" "+did, words.Line(reason, 300), did, true
 	return []finding{f}
 }
 

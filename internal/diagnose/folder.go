@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/internal/artifact"
+	"errand/internal/words"
 )
 
 // Diagnosis holds the findings of a folder, which know more than those of a
@@ -226,29 +227,22 @@ func (g *Group) extent(byTask, byAgent map[tallyKey]int) string {
 	}
 	scope, failed := g.Tasks[0], 0
 	if len(g.Tasks) > 1 {
-		scope = count(len(g.Tasks), "task")
+		scope = words.Count(len(g.Tasks), "task")
 	}
 	for _, id := range g.Tasks {
 		failed += byTask[tallyKey{id, artifact.Fail}]
 	}
 	var parts []string
 	if n := met[artifact.Fail]; g.perAgent && n > 0 {
-		return fmt.Sprintf("%d of its %s, on %s", n, count(byAgent[tallyKey{g.Agents[0], artifact.Fail}], "failed run"), scope)
+		return fmt.Sprintf("%d of its %s, on %s", n, words.Count(byAgent[tallyKey{g.Agents[0], artifact.Fail}], "failed run"), scope)
 	} else if n > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s", n, count(failed, "failed run")))
+		parts = append(parts, fmt.Sprintf("%d of %s", n, words.Count(failed, "failed run")))
 	}
 	if n := met[artifact.Pass]; n > 0 {
-		parts = append(parts, count(n, "passing run"))
+		parts = append(parts, words.Count(n, "passing run"))
 	}
 	if n := met[artifact.Unmeasured]; n > 0 {
-		parts = append(parts, count(n, "unmeasured run"))
+		parts = append(parts, words.Count(n, "unmeasured run"))
 	}
 	return strings.Join(parts, " and ") + " of " + scope
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -12,6 +12,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 func (t *trace) noteFindings() []finding {
@@ -107,13 +108,13 @@ func (t *trace) requestFindings() []finding {
 			place = hostOf(q.URL) + place
 		}
 		f := at(step, a, RequestFailed, Site)
-		f.Message = fmt.Sprintf("%s %s %s %s", q.Method, clip(place, 80), outcome, after(a))
+		f.Message = fmt.Sprintf("%s %s %s %s", q.Method, words.Line(place, 80), outcome, after(a))
 		f.Advice = "Fix the request: the server's log should say why it failed. Until then, have the page say that it failed."
 		f.subject, f.ambient, f.rank = q.Method+withoutIDs(place)+outcome, true, t.requestRank(q, step, a)
 		if f.retried = t.succeedsAfter(i); f.retried {
 			f.rank = passing
 		}
-		if a != nil && a.Kind == page.Navigate && isDocument(q) && !serious(q) {
+		if a != nil && a.Kind == page.Navigate && q.IsDocument() && !serious(q) {
 			f.Owner, f.Advice = Agent, "The agent made up an address. A link to that content would have led it there."
 			f.rank = min(f.rank, symptom)
 		}
@@ -124,11 +125,11 @@ func (t *trace) requestFindings() []finding {
 
 func (t *trace) requestRank(q page.Request, step int, a *artifact.Action) rank {
 	// Most sites ask for something optional as a page loads, and do without it.
-	background := q.Method == http.MethodGet && !isDocument(q) && !t.felt(step, a)
+	background := q.Method == http.MethodGet && !q.IsDocument() && !t.felt(step, a)
 	switch {
-	case !serious(q) && (background || a == nil && !isDocument(q)):
+	case !serious(q) && (background || a == nil && !q.IsDocument()):
 		return passing
-	case a == nil && !isDocument(q):
+	case a == nil && !q.IsDocument():
 		return t.weigh(step, suspect)
 	case serious(q):
 		return t.lasting(step, broken)
@@ -148,23 +149,17 @@ func serious(q page.Request) bool { return q.Status == 0 || q.Status >= http.Sta
 
 // failureOf words the failure of a request that the page needed, or returns "".
 func failureOf(q page.Request) string {
-	needed := carriesData(q) || strings.EqualFold(q.ResourceType, "script")
+	needed := q.CarriesData() || strings.EqualFold(q.ResourceType, "script")
 	switch {
-	case !needed || q.Blocked || strings.Contains(q.Failed, "ERR_ABORTED"):
+	case !needed || q.Blocked || q.CalledOff():
 		return ""
 	case q.Status >= http.StatusBadRequest:
 		return fmt.Sprintf("returned %d", q.Status)
 	case q.Failed != "":
-		return "failed with " + clip(q.Failed, 60)
+		return "failed with " + words.Line(q.Failed, 60)
 	default:
 		return ""
 	}
-}
-
-func isDocument(q page.Request) bool { return strings.EqualFold(q.ResourceType, "document") }
-
-func carriesData(q page.Request) bool {
-	return isDocument(q) || strings.EqualFold(q.ResourceType, "xhr") || strings.EqualFold(q.ResourceType, "fetch")
 }
 
 func (t *trace) succeedsAfter(i int) bool {

@@ -32,7 +32,7 @@ func movesOf(r *artifact.Run) []move {
 }
 
 func moveKey(a *artifact.Action, url string) string {
-	if a.Cause == page.Skipped || looksOnly(a.Kind) || onlyFocuses(a) {
+	if a.Cause == page.Skipped || a.Kind.LooksOnly() || onlyFocuses(a) {
 		return ""
 	}
 	switch a.Kind {

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 	"sort"
-	"strings"
 
 	"errand/internal/artifact"
 	"errand/internal/page"
@@ -58,7 +57,7 @@ func (t *trace) actionAt(atMs int64) (int, *artifact.Action) {
 	for i := after - 1; i >= 0; i-- {
 		actions := t.Steps[i].Actions
 		for j := len(actions) - 1; j >= 0; j-- {
-			if a := &actions[j]; a.AtMs <= atMs && a.Cause != page.Skipped && !looksOnly(a.Kind) {
+			if a := &actions[j]; a.AtMs <= atMs && a.Cause != page.Skipped && !a.Kind.LooksOnly() {
 				return i, a
 			}
 		}
@@ -66,14 +65,13 @@ func (t *trace) actionAt(atMs int64) (int, *artifact.Action) {
 	return min(0, len(t.Steps)-1), nil
 }
 
-// dead reports whether a step changed nothing that matters. Any click moves the
-// focus, which a snapshot reports only when it has no other change to tell.
+// dead reports whether a step changed nothing that matters. Any click may move the focus.
 func (t *trace) dead(step int) bool {
 	s := &t.Steps[step]
 	if slices.ContainsFunc(s.Actions, func(a artifact.Action) bool { return a.Unsettled != "" }) {
 		return false // its effect was still on the way
 	}
-	return s.NoEffect || strings.HasPrefix(s.Change, "the focus ") && !t.leftNote(step)
+	return s.NoEffect || s.FocusOnly && !t.leftNote(step)
 }
 
 // leftNote reports whether a step did something beside the page, such as a download.
@@ -82,11 +80,6 @@ func (t *trace) leftNote(step int) bool {
 		return len(t.Steps[step+1].Notes) > 0
 	}
 	return len(t.Downloads) > 0
-}
-
-// looksOnly reports whether a kind of action leaves the page alone.
-func looksOnly(k page.Kind) bool {
-	return slices.Contains([]page.Kind{page.Screenshot, page.Read, page.Locate, page.Wait}, k)
 }
 
 // succeedsLater reports whether a later step acted on the same control, with effect.

@@ -13,6 +13,7 @@ import (
 	"errand/internal/pattern"
 	"errand/internal/secret"
 	"errand/internal/task"
+	"errand/internal/words"
 )
 
 // result is one assertion's outcome, with both sides of the comparison in words.
@@ -77,7 +78,7 @@ func (e Evidence) finalLoad() page.Request {
 	for _, q := range slices.Backward(e.Requests) {
 		address, _, _ := strings.Cut(q.URL, "#")
 		// A navigation that is called off leaves the page as it was.
-		if address == final && strings.EqualFold(q.ResourceType, "document") && !q.Blocked && !strings.Contains(q.Failed, "ABORTED") {
+		if address == final && q.IsDocument() && !q.Blocked && !q.CalledOff() {
 			return q
 		}
 	}
@@ -130,11 +131,11 @@ func (e Evidence) matches(state string, m page.Matches) string {
 	case m.Count == 0:
 		return "no such element"
 	case state != task.HasText:
-		return fmt.Sprintf("%s, %d visible", count(m.Count, "element"), m.Visible)
+		return fmt.Sprintf("%s, %d visible", words.Count(m.Count, "element"), m.Visible)
 	case m.WithText > 0:
-		return fmt.Sprintf("%s, %d with that text", count(m.Count, "element"), m.WithText)
+		return fmt.Sprintf("%s, %d with that text", words.Count(m.Count, "element"), m.WithText)
 	}
-	return fmt.Sprintf("%s, the first reading %s", count(m.Count, "element"), e.quote(m.Sample))
+	return fmt.Sprintf("%s, the first reading %s", words.Count(m.Count, "element"), e.quote(m.Sample))
 }
 
 func (e Evidence) script(i int, a task.Assertion) result {
@@ -167,7 +168,7 @@ func (e Evidence) download(a task.Assertion) result {
 	r := result{expected: "a download named " + e.quote(a.Pattern) + e.with(a.Content), seen: "no download"}
 	var seen []string
 	for _, d := range e.Downloads {
-		line := fmt.Sprintf("%s (%s)", e.quote(d.Name), count(int(d.Size), "byte"))
+		line := fmt.Sprintf("%s (%s)", e.quote(d.Name), words.Count(int(d.Size), "byte"))
 		if pattern.Match(a.Pattern, d.Name) {
 			lack := e.lacks(a.Content, e.Files[d.Path], false)
 			if lack == "" {
@@ -188,25 +189,11 @@ func statusIs(want string, status int) bool {
 }
 
 // clip makes any text one short line with no secret in it.
-func (e Evidence) clip(text string) string {
-	const most = 200
-	runes := []rune(strings.Join(strings.Fields(e.Secrets.Mask(text)), " "))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return string(runes)
-}
+func (e Evidence) clip(text string) string { return words.Line(e.Secrets.Mask(text), 200) }
 
 func (e Evidence) quote(text string) string { return `"` + e.clip(text) + `"` }
 
 func (e Evidence) address(url string) string { return e.clip(secret.MaskURL(e.Secrets.Mask(url))) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
 
 const fewShown = 3
 

@@ -11,6 +11,7 @@ import (
 	"errand/internal/page"
 	"errand/internal/pattern"
 	"errand/internal/task"
+	"errand/internal/words"
 )
 
 type requestFilter struct {
@@ -48,9 +49,9 @@ func (e Evidence) network(a task.Assertion) result {
 	case len(found) > 0:
 		r.seen = strconv.Itoa(len(found)) + ": " + firstFew(found)
 	case r.ok:
-		r.seen = "none among " + count(len(e.Requests), "request")
+		r.seen = "none among " + words.Count(len(e.Requests), "request")
 	default:
-		r.seen = "none among " + count(len(e.Requests), "request") + "; the nearest: " + e.nearest(a, filter)
+		r.seen = "none among " + words.Count(len(e.Requests), "request") + "; the nearest: " + e.nearest(a, filter)
 	}
 	return r
 }
@@ -81,7 +82,7 @@ func (e Evidence) wanted(a task.Assertion) string {
 	case *a.Count == 0:
 		noun = "no " + noun
 	default:
-		noun = "exactly " + count(*a.Count, noun)
+		noun = "exactly " + words.Count(*a.Count, noun)
 	}
 	noun += " to " + e.quote(a.Pattern)
 	if a.Status != "" {
@@ -111,10 +112,10 @@ func (e Evidence) nearest(a task.Assertion, filter requestFilter) string {
 		rightURL bool
 		score    int
 	}
-	words := strings.FieldsFunc(strings.ToLower(a.Pattern), func(c rune) bool { return strings.ContainsRune("*?/:.=&-_", c) })
+	terms := strings.FieldsFunc(strings.ToLower(a.Pattern), func(c rune) bool { return strings.ContainsRune("*?/:.=&-_", c) })
 	var ranked []scored
 	for _, q := range slices.Backward(e.Requests) {
-		ranked = append(ranked, scored{q, filter.url.Match(q.URL), likeness(q, a.Method, words)})
+		ranked = append(ranked, scored{q, filter.url.Match(q.URL), likeness(q, a.Method, terms)})
 	}
 	if slices.ContainsFunc(ranked, func(s scored) bool { return s.rightURL }) {
 		ranked = slices.DeleteFunc(ranked, func(s scored) bool { return !s.rightURL })
@@ -135,17 +136,17 @@ func (e Evidence) nearest(a task.Assertion, filter requestFilter) string {
 	return firstFew(lines)
 }
 
-func likeness(q page.Request, method string, words []string) (score int) {
+func likeness(q page.Request, method string, terms []string) (score int) {
 	address := strings.ToLower(q.URL)
-	for _, word := range words {
-		if strings.Contains(address, word) {
+	for _, term := range terms {
+		if strings.Contains(address, term) {
 			score += 3
 		}
 	}
 	if q.Method == method {
 		score += 2
 	}
-	if slices.Contains([]string{"document", "xhr", "fetch"}, strings.ToLower(q.ResourceType)) {
+	if q.CarriesData() {
 		score++
 	}
 	return score

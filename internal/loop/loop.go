@@ -89,9 +89,7 @@ func (d *Detector) repeats(n int) bool {
 
 // touches reports whether the step does more than wait and look.
 func (s step) touches() bool {
-	return slices.ContainsFunc(s.moves, func(m move) bool {
-		return !slices.Contains([]page.Kind{page.Wait, page.Screenshot, page.Read, page.Locate}, m.Kind)
-	})
+	return slices.ContainsFunc(s.moves, func(m move) bool { return !m.Kind.LooksOnly() })
 }
 
 func (m move) same(o move) bool {

@@ -13,22 +13,9 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/merge"
 	"errand/internal/money"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // passes is a cell's runs at a cent each, begun at a time of their own.
 func passes(n int, task, agent string, atMs int64) []*artifact.Run {
@@ -40,25 +27,25 @@ func passes(n int, task, agent string, atMs int64) []*artifact.Run {
 // write puts runs on disk, each with a picture that holds its start.
 func write(t *testing.T, amend func(*artifact.Manifest), batches ...[]*artifact.Run) string {
 	f, dir := runtest.Folder(batches...), t.TempDir()
-	store := must(artifact.Open(dir))
+	store := must.Get(artifact.Open(dir))
 	defer store.Close()
 	for _, r := range f.Runs {
 		draft := store.Draft(r)
 		r.FinalScreenshot = draft.Picture([]byte{byte(r.StartedAtMs)})
-		check(t, draft.Commit(r))
+		must.OK(t, draft.Commit(r))
 	}
 	if amend != nil {
 		amend(&f.Manifest)
 	}
-	check(t, artifact.WriteJSON(filepath.Join(dir, artifact.ManifestFile), f.Manifest))
+	must.OK(t, artifact.WriteJSON(filepath.Join(dir, artifact.ManifestFile), f.Manifest))
 	return dir
 }
 
 func merged(t *testing.T, dirs ...string) *artifact.Folder {
 	t.Helper()
 	m, err := merge.New(dirs, t.TempDir())
-	check(t, err)
-	return must(m.Write(t.Context()))
+	must.OK(t, err)
+	return must.Get(m.Write(t.Context()))
 }
 
 func contents(dir string) map[string]string {
@@ -102,14 +89,14 @@ func TestTheSameCellPoolsItsTrials(t *testing.T) {
 		t.Errorf("%+v with problems %q", got, f.Problems)
 	}
 	last := f.Runs[2]
-	if picture := must(f.ReadMedia(last.FinalScreenshot)); last.RunID != "a__x__run2" || !strings.HasPrefix(last.FinalScreenshot, last.RunID) || picture[0] != 2 {
+	if picture := must.Get(f.ReadMedia(last.FinalScreenshot)); last.RunID != "a__x__run2" || !strings.HasPrefix(last.FinalScreenshot, last.RunID) || picture[0] != 2 {
 		t.Errorf("%s shows %s, which holds %v", last.RunID, last.FinalScreenshot, picture)
 	}
 	if diff := cmp.Diff(before, contents(second)); diff != "" {
 		t.Errorf("an input changed: %s", diff)
 	}
 	kept := f.Runs[0].FinalScreenshot
-	if !os.SameFile(must(os.Stat(filepath.Join(first, kept))), must(os.Stat(filepath.Join(f.Dir, kept)))) {
+	if !os.SameFile(must.Get(os.Stat(filepath.Join(first, kept))), must.Get(os.Stat(filepath.Join(f.Dir, kept)))) {
 		t.Error("a picture was copied where it could be linked")
 	}
 }
@@ -153,13 +140,13 @@ func TestRefusals(t *testing.T) {
 
 func TestNothingOutsideTheInputsIsTaken(t *testing.T) {
 	dir, outside := write(t, nil, passes(2, "a", "x", 1)), t.TempDir()
-	check(t, os.WriteFile(filepath.Join(outside, "private"), []byte("private"), 0o600))
-	check(t, os.RemoveAll(filepath.Join(dir, "a__x__run1")))
+	must.OK(t, os.WriteFile(filepath.Join(outside, "private"), []byte("private"), 0o600))
+	must.OK(t, os.RemoveAll(filepath.Join(dir, "a__x__run1")))
 	if os.Symlink(filepath.Join(outside, "private"), filepath.Join(dir, "a__x__run0", "link.jpg")) != nil {
 		t.Skip("this system does not allow links")
 	}
-	check(t, os.Symlink(outside, filepath.Join(dir, "a__x__run1")))
-	check(t, os.Symlink(outside, filepath.Join(dir, artifact.ReplacedDir)))
+	must.OK(t, os.Symlink(outside, filepath.Join(dir, "a__x__run1")))
+	must.OK(t, os.Symlink(outside, filepath.Join(dir, artifact.ReplacedDir)))
 	for name, content := range contents(merged(t, dir).Dir) {
 		if content == "private" {
 			t.Errorf("%s came from outside", name)
@@ -170,11 +157,11 @@ func TestNothingOutsideTheInputsIsTaken(t *testing.T) {
 func TestUnfinishedAndReplacedRunsKeepTheirCost(t *testing.T) {
 	resumed := func(task string) string {
 		dir := write(t, func(m *artifact.Manifest) { m.Running = true }, passes(2, task, "x", 1))
-		store := must(artifact.Open(dir))
+		store := must.Get(artifact.Open(dir))
 		defer store.Close()
 		id := artifact.RunID(task, "x", artifact.Sample, 1)
-		check(t, store.SetAside([]string{id}))
-		check(t, store.Draft(&artifact.Run{SchemaVersion: artifact.Version, RunID: id}).Journal(artifact.Spend{Call: 1, Reserved: money.Dollar}))
+		must.OK(t, store.SetAside([]string{id}))
+		must.OK(t, store.Draft(&artifact.Run{SchemaVersion: artifact.Version, RunID: id}).Journal(artifact.Spend{Call: 1, Reserved: money.Dollar}))
 		return dir
 	}
 	f := merged(t, resumed("a"), resumed("b"))
@@ -184,10 +171,10 @@ func TestUnfinishedAndReplacedRunsKeepTheirCost(t *testing.T) {
 	}
 
 	// Resuming counts the folder again from its files.
-	store := must(artifact.Open(f.Dir))
+	store := must.Get(artifact.Open(f.Dir))
 	defer store.Close()
-	check(t, store.Begin(f.Manifest))
-	if recounted := must(artifact.Load(f.Dir)).Manifest.Usage; recounted != want {
+	must.OK(t, store.Begin(f.Manifest))
+	if recounted := must.Get(artifact.Load(f.Dir)).Manifest.Usage; recounted != want {
 		t.Errorf("the files add up to %+v", recounted)
 	}
 }
@@ -201,7 +188,7 @@ func TestTaskproofFolders(t *testing.T) {
 			"steps": [{"actions": [{"type": "left_click", "screenshotPath": "elsewhere/a__old__run0__7/0.png"}]}]}`,
 		"a__old__run0__7/0.png": "picture",
 	} {
-		check(t, artifact.WriteFile(filepath.Join(old, name), []byte(content)))
+		must.OK(t, artifact.WriteFile(filepath.Join(old, name), []byte(content)))
 	}
 	if alone := merged(t, old).Manifest; !alone.FromTaskproof() {
 		t.Error("taskproof's costs now pass for errand's")

@@ -35,6 +35,9 @@ const (
 	Locate       Kind = "locate"     // gives Outcome.Point, where the pointer is
 )
 
+// LooksOnly reports whether actions of this kind leave the page alone.
+func (k Kind) LooksOnly() bool { return k == Wait || k == Screenshot || k == Read || k == Locate }
+
 // Target is what an action aims at. At most one field is set.
 type Target struct {
 	Ref string `json:"ref,omitempty"`

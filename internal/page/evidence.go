@@ -1,5 +1,7 @@
 package page
 
+import "strings"
+
 // Request is one entry of the network log. Each hop of a redirect is its own.
 type Request struct {
 	URL          string `json:"url"`
@@ -12,6 +14,17 @@ type Request struct {
 	// Body is the request's body. It is evidence for grading and is never stored.
 	Body []byte `json:"-"`
 }
+
+// IsDocument reports whether the request loads a page or a frame.
+func (r Request) IsDocument() bool { return strings.EqualFold(r.ResourceType, "document") }
+
+// CarriesData reports whether the request loads a document or is a script's own call.
+func (r Request) CarriesData() bool {
+	return r.IsDocument() || strings.EqualFold(r.ResourceType, "xhr") || strings.EqualFold(r.ResourceType, "fetch")
+}
+
+// CalledOff reports whether the browser gave the request up, as it does on leaving a page.
+func (r Request) CalledOff() bool { return strings.Contains(r.Failed, "ERR_ABORTED") }
 
 // ConsoleError is an uncaught exception or a console.error call.
 type ConsoleError struct {

@@ -64,6 +64,8 @@ type Observation struct {
 	// Change says in words what differs from the last observation, and is empty
 	// when nothing does. It is kept out of Text so that Text stays cacheable.
 	Change string `json:"change,omitempty"`
+	// FocusOnly marks a change of nothing but the focus or the selection.
+	FocusOnly bool `json:"-"`
 	// State is a digest of the URL, content, values and scroll positions.
 	State string `json:"state"`
 }

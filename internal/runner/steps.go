@@ -213,7 +213,7 @@ func (r *run) follow(ctx context.Context, path *trail, t *turn, counts bool) err
 		return err
 	}
 	path.seen = after
-	t.URL, t.Change = after.URL, after.Change
+	t.URL, t.Change, t.FocusOnly = after.URL, after.Change, after.FocusOnly
 	t.NoEffect = after.State == before.State && len(after.Notes) == 0
 	for _, alert := range alerts(after.View) {
 		if !slices.Contains(alerts(before.View), alert) {

@@ -106,8 +106,8 @@ func firstFailure(results []artifact.Assertion) *artifact.Assertion {
 func outage(log []page.Request, entryURL string, verdict artifact.Verdict) error {
 	site, latest := pattern.Origin(entryURL), true
 	for _, req := range slices.Backward(log) {
-		document := strings.EqualFold(req.ResourceType, "document")
-		if pattern.Origin(req.URL) != site || !document && !strings.EqualFold(req.ResourceType, "xhr") && !strings.EqualFold(req.ResourceType, "fetch") {
+		document := req.IsDocument()
+		if pattern.Origin(req.URL) != site || !req.CarriesData() {
 			continue
 		}
 		if unreachable(req) && (verdict == artifact.Fail || document && latest) {

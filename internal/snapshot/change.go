@@ -12,13 +12,13 @@ import (
 const mostNamed = 3
 
 // Change says in a few words how a scene differs from an earlier one whose State
-// is not the same.
-func Change(before, after *Scene) string {
+// is not the same, and whether only the focus or the selection moved.
+func Change(before, after *Scene) (text string, focusOnly bool) {
 	if before.top.Document != after.top.Document {
 		if before.url == after.url {
-			return "the page loaded again, with other content"
+			return "the page loaded again, with other content", false
 		}
-		return "went to " + defuse(clip(after.url, nameLength))
+		return "went to " + defuse(clip(after.url, nameLength)), false
 	}
 	var parts []string
 	say := func(verb string, things []string) {
@@ -44,9 +44,10 @@ func Change(before, after *Scene) string {
 		say("gone: ", before.thingsNotIn(after, without(was, is)))
 	}
 	if len(parts) == 0 {
-		return subtleChange(before, after)
+		same := before.content() == after.content()
+		return subtleChange(before, after, same), same
 	}
-	return strings.Join(parts, "; ")
+	return strings.Join(parts, "; "), false
 }
 
 func without(all, some []string) []string {
@@ -159,10 +160,9 @@ func (s *Scene) thingsNotIn(other *Scene, butLayers []string) []string {
 // key is the line's own text, without that of its elements.
 func (l line) key() string { return steady(l.own) }
 
-// subtleChange words a change that no text, value or state shows. It starts with
-// "the focus " only when nothing else has changed, which diagnosis relies on.
-func subtleChange(before, after *Scene) string {
-	same := before.content() == after.content()
+// subtleChange words a change that no text, value or state shows. same says that
+// the content is as it was.
+func subtleChange(before, after *Scene, same bool) string {
 	for e := range after.elements {
 		old := before.byRef[e.Ref]
 		if same && slices.Contains(e.States, "focused") && (old == nil || !slices.Contains(old.States, "focused")) {

@@ -13,14 +13,16 @@ import (
 // what a real browser records.
 func TestFindingsFromRealPages(t *testing.T) {
 	const click = "[{click: Go}]"
+	elsewhere := otherHost(serve(t, nil).URL)
 	cases := []struct{ id, page, solution, kind, message string }{
 		{"covered", `<button>Go</button><div style="position:fixed;inset:0 0 50% 0;background:#eee">We use cookies</div>`, click, diagnose.Covered, "“Go” was covered by"},
 		{"dead", `<button>Go</button>`, click, diagnose.NoEffect, "A click on “Go” changed nothing"},
+		{"focus", `<button onclick="f.focus()">Go</button><input id=f aria-label=Name>`, click, diagnose.NoEffect, "A click on “Go” changed nothing"},
 		{"server", `<button onclick="fetch('/broken', {method: 'POST'})">Go</button>`, click, diagnose.RequestFailed, "POST /broken returned 500"},
 		{"script", `<button onclick="missing()">Go</button>`, click, diagnose.ScriptError, "missing is not defined"},
 		{"invalid", `<p role=alert id=a></p><button onclick="a.textContent = 'Enter a postcode'">Go</button>`, click, diagnose.Validation, "“Enter a postcode”"},
 		{"lost", `<label>Name <input oninput="this.value = ''"></label>`, "[{fill: {target: Name, text: Ada}}]", diagnose.ValueLost, "“Name” did not keep"},
-		{"away", `<a href="http://elsewhere.test/">Go</a>`, click, diagnose.BlockedHost, "elsewhere.test"},
+		{"away", `<a href="` + elsewhere + `">Go</a>`, click, diagnose.BlockedHost, "localhost"},
 		{"clean", `<img src=/gone.png><ul id=l><li>b<li>a</ul><button onclick="l.append(l.firstChild); l.className = 'done'">Go</button>`, click, "", ""},
 	}
 	p := project(t)

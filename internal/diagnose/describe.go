@@ -9,6 +9,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // Describe words an action as an order, such as: click “Add to cart” (Blue mug).
@@ -24,9 +25,9 @@ func Describe(a *artifact.Action) string {
 	case page.Press, page.KeyDown, page.KeyUp:
 		target = a.Key
 	case page.Navigate:
-		verb, target = "go to", clip(a.URL, 120)
+		verb, target = "go to", words.Line(a.URL, 120)
 	case page.NewTab:
-		verb, target = "open a tab", clip(a.URL, 120)
+		verb, target = "open a tab", words.Line(a.URL, 120)
 	case page.SwitchTab, page.CloseTab:
 		target = a.Tab
 	case page.Back, page.Forward:
@@ -70,13 +71,13 @@ func scrollDirection(a *artifact.Action) string {
 func targetOf(a *artifact.Action) string {
 	switch {
 	case a.Element != nil && nearOf(a.Element) != "":
-		return fmt.Sprintf("%s (%s)", nameOf(a.Element), clip(nearOf(a.Element), 60))
+		return fmt.Sprintf("%s (%s)", nameOf(a.Element), words.Line(nearOf(a.Element), 60))
 	case a.Element != nil:
 		return nameOf(a.Element)
 	case a.Target.Point != nil:
 		return fmt.Sprintf("at %.0f, %.0f", a.Target.Point.X, a.Target.Point.Y)
 	default:
-		return cmp.Or(a.Target.Ref, clip(a.Target.CSS+a.Target.Text, 60))
+		return cmp.Or(a.Target.Ref, words.Line(a.Target.CSS+a.Target.Text, 60))
 	}
 }
 
@@ -106,16 +107,7 @@ func after(a *artifact.Action) string {
 	}
 }
 
-func quote(s string) string { return "“" + clip(s, 120) + "”" }
-
-// clip folds white space, and shortens text to n characters.
-func clip(s string, n int) string {
-	s = strings.Join(strings.Fields(s), " ")
-	if utf8.RuneCountInString(s) <= n {
-		return s
-	}
-	return string([]rune(s)[:n-1]) + "…"
-}
+func quote(s string) string { return "“" + words.Line(s, 120) + "”" }
 
 func capital(s string) string {
 	r, size := utf8.DecodeRuneInString(s)
@@ -130,5 +122,5 @@ func because(sentence, reason string) string {
 	if reason == "" {
 		return sentence
 	}
-	return sentence + ": " + clip(reason, 300)
+	return sentence + ": " + words.Line(reason, 300)
 }
