@@ -156,9 +156,9 @@ type Report struct {
 	Last bool
 }
 
-// Config is what a selector and its entry in the project file ask of an agent.
+// Config is what a selector and its entry in the project file ask of an agent. The
+// entry's keys and values were checked when the file was read.
 type Config struct {
-	Name  string // the selector
 	Model meter.Model
 	task.Agent
 	// Environ is the environment, for agents that start processes.

@@ -83,22 +83,23 @@ func (f framed) Info() agent.Info {
 
 // New makes the agent that a selector names.
 func (r Roster) New(selector string) (agent.Agent, error) {
-	entry, configured := r.Configured[selector]
-	if !configured {
-		entry.Use = selector
-	}
-	a, err := r.build(agent.Config{Name: selector, Agent: entry, Environ: program.Without(r.Environ, r.Secrets)})
+	a, err := r.build(selector)
 	if err != nil {
 		return nil, fmt.Errorf("agent %q: %w", selector, err)
 	}
 	return a, nil
 }
 
-func (r Roster) build(config agent.Config) (a agent.Agent, err error) {
-	k, model, err := r.lookUp(config.Agent)
+func (r Roster) build(selector string) (agent.Agent, error) {
+	entry, configured := r.Configured[selector]
+	if !configured {
+		entry.Use = selector
+	}
+	k, model, err := r.lookUp(entry, configured)
 	if err != nil {
 		return nil, err
 	}
+	config := agent.Config{Agent: entry, Environ: program.Without(r.Environ, r.Secrets)}
 	model = cmp.Or(config.ModelID, model, k.fallback)
 	switch {
 	case k.model == nil && model != "":
@@ -115,7 +116,7 @@ func (r Roster) build(config agent.Config) (a agent.Agent, err error) {
 }
 
 // lookUp returns an entry's harness, and the model that its selector names.
-func (r Roster) lookUp(entry task.Agent) (k kind, model string, err error) {
+func (r Roster) lookUp(entry task.Agent, configured bool) (k kind, model string, err error) {
 	switch {
 	case entry.MCP != nil:
 		return kind{model: meter.ParseModel, build: mcp.New}, "", nil
@@ -130,13 +131,18 @@ func (r Roster) lookUp(entry task.Agent) (k kind, model string, err error) {
 		return k, model, nil
 	}
 
-	known := slices.Concat(Names(), slices.Sorted(maps.Keys(r.Configured)))
+	_, notModel := meter.ParseModel(selector)
+	known := Names()
+	// A variant's name often differs little from its model's id, and cannot itself be used by another.
+	if notModel != nil && !configured {
+		known = append(known, slices.Sorted(maps.Keys(r.Configured))...)
+	}
 	distance := func(candidate string) int { return levenshtein.ComputeDistance(strings.ToLower(name), candidate) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	if distance(nearest) <= 2 {
+	switch {
+	case distance(nearest) <= 2:
 		return k, "", fmt.Errorf("no such agent; did you mean %q?", nearest)
-	}
-	if _, err := meter.ParseModel(selector); err != nil {
+	case notModel != nil:
 		return k, "", fmt.Errorf("no such agent; choose a model (claude-…, gpt-…, gemini-…) or one of: %s", strings.Join(known, ", "))
 	}
 	return kinds["claude"], selector, nil
@@ -144,6 +150,9 @@ func (r Roster) lookUp(entry task.Agent) (k kind, model string, err error) {
 
 // computerUse picks the vendor's own computer-use tool.
 func computerUse(config agent.Config) (agent.Agent, error) {
+	if config.Tool != "" && config.Model.Provider != meter.Anthropic {
+		return nil, fmt.Errorf("tool applies only to Claude, not to %s", config.Model)
+	}
 	switch config.Model.Provider {
 	case meter.Anthropic:
 		return claude.New(config)
@@ -159,19 +168,16 @@ func computerUse(config agent.Config) (agent.Agent, error) {
 
 // decisionsModel routes a decisions model through whichever provider has its key.
 func (r Roster) decisionsModel(name string) (meter.Model, error) {
-	if id, ok := strings.CutPrefix(name, "openrouter/"); ok {
-		return meter.Model{Provider: meter.OpenRouter, ID: id}, nil
-	}
 	id := strings.TrimPrefix(strings.TrimPrefix(name, "~"), "typesafe/")
 	switch {
 	case strings.Contains(id, "/"):
-		return meter.Model{Provider: meter.OpenRouter, ID: name}, nil
+		return meter.ParseModel("openrouter/" + strings.TrimPrefix(name, "openrouter/"))
 	case r.Ready(meter.TypeSafe) == nil || r.Ready(meter.OpenRouter) != nil:
-		return meter.Model{Provider: meter.TypeSafe, ID: id}, nil
+		return meter.ParseModel("typesafe/" + id)
 	case strings.HasSuffix(id, "-latest"):
-		return meter.Model{Provider: meter.OpenRouter, ID: "~typesafe/" + id}, nil
+		return meter.ParseModel("openrouter/~typesafe/" + id)
 	}
-	return meter.Model{Provider: meter.OpenRouter, ID: "typesafe/" + id}, nil
+	return meter.ParseModel("openrouter/typesafe/" + id)
 }
 
 // Names lists the built-in harnesses.

@@ -14,18 +14,31 @@ import (
 func ready(meter.Provider) error { return nil }
 
 func TestSelectorsNameAnAdapterAndAModel(t *testing.T) {
+	known := Roster{Ready: ready, Configured: map[string]task.Agent{
+		"gpt-6-sol-2": {Use: "gpt-6-sol"}, "careful": {Use: "claude"}, "second": {Use: "careful"},
+		"mixed": {Use: "claude", ModelID: "gpt-6-sol", Tool: "computer_20251124"},
+	}}
 	for selector, want := range map[string]string{
-		"browser-use":                  "browser-use claude-opus-4-8",
-		"browser-use:gpt-6-sol":        "browser-use gpt-6-sol",
-		"chat:openai/llama3:8b":        "chat openai/llama3:8b",
-		"solution":                     "solution ",
-		"browser-use:gemini-3.5-flash": "Anthropic's and OpenAI's",
-		"browseruse":                   `did you mean "browser-use"`,
-		"chat":                         "name a model",
-		"idle:gpt-6-sol":               "uses no model",
+		"browser-use":                            "browser-use claude-opus-4-8",
+		"browser-use:gpt-6-sol":                  "browser-use gpt-6-sol",
+		"chat:openai/llama3:8b":                  "chat openai/llama3:8b",
+		"solution":                               "solution ",
+		"browser-use:gemini-3.5-flash":           "Anthropic's and OpenAI's",
+		"browseruse":                             `did you mean "browser-use"`,
+		"chat":                                   "name a model",
+		"idle:gpt-6-sol":                         "uses no model",
+		"decisions:openrouter/":                  "is not a model's id",
+		"decisions:~typesafe/jev-latest":         "decisions jev-latest",
+		"decisions:openrouter/typesafe/jev-1.13": "decisions openrouter/typesafe/jev-1.13",
+		"claude-browsr":                          `did you mean "claude-browser"`,
+		"gpt-6-sol":                              "openai gpt-6-sol",
+		"gpt-6-sol-2":                            "openai gpt-6-sol",
+		"carefull":                               `did you mean "careful"`,
+		"second":                                 "no such agent; choose a model",
+		"mixed":                                  "tool applies only to Claude",
 	} {
 		var got string
-		if a, err := (Roster{Ready: ready}).New(selector); err != nil {
+		if a, err := known.New(selector); err != nil {
 			got = err.Error()
 		} else {
 			got = a.Info().Adapter + " " + a.Info().Model.String()

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"errand/internal/agent"
 	"errand/internal/agent/text"
@@ -20,15 +19,12 @@ import (
 // New returns the agent that asks cfg.Model.
 func New(cfg agent.Config) (agent.Agent, error) {
 	if cfg.Model.Provider == meter.TypeSafe {
-		return nil, fmt.Errorf("%s: %s is a decisions model; use decisions:%[2]s", cfg.Name, cfg.Model)
-	}
-	harness, err := text.HarnessOf(cfg)
-	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s is a decisions model; use decisions:%[1]s", cfg.Model)
 	}
 	if err := llm.CheckEffort(cfg.Model, cfg.Effort); err != nil {
-		return nil, fmt.Errorf("%s: %w", cfg.Name, err)
+		return nil, err
 	}
+	harness := text.HarnessOf(cfg)
 	d := &decider{harness: harness, viewport: cfg.Viewport, request: llm.Request{
 		Model:   cfg.Model,
 		Purpose: artifact.ForAgent,
@@ -83,12 +79,6 @@ func (b brain) Choose(ctx context.Context, state text.State, _ text.Menu) (text.
 	var r reply
 	req := b.request
 	req.Parts = parts(state)
-	req.Check = func() error {
-		if !slices.Contains(ops(b.harness), string(r.Action)) {
-			return fmt.Errorf("action is %q; it must be one of %q", r.Action, ops(b.harness))
-		}
-		return nil
-	}
 	result, err := llm.Ask(ctx, b.account, req, &r)
 	record := agent.Decision{Text: r.Reason, Repairs: result.Repairs, StopReason: result.StopReason}
 	switch {

@@ -34,24 +34,20 @@ func system(harness text.Harness, extra string) string {
 }
 
 func schema(harness text.Harness) map[string]any {
+	var ops []text.Op
+	for _, a := range harness.Actions() {
+		ops = append(ops, a.Op)
+	}
 	str := map[string]any{"type": "string"}
 	return map[string]any{
 		"type": "object",
 		"properties": map[string]any{
-			"reason": str, "action": map[string]any{"type": "string", "enum": ops(harness)},
+			"reason": str, "action": map[string]any{"type": "string", "enum": ops},
 			"target": str, "text": str, "remember": str,
 		},
 		"required":             []string{"reason", "action", "target", "text", "remember"},
 		"additionalProperties": false,
 	}
-}
-
-func ops(harness text.Harness) []string {
-	var names []string
-	for _, a := range harness.Actions() {
-		names = append(names, string(a.Op))
-	}
-	return names
 }
 
 // parts lays the state out so that each request starts with the whole stable part

@@ -14,25 +14,20 @@ import (
 	"errand/internal/agent/prompt"
 	"errand/internal/agent/text"
 	"errand/internal/artifact"
-	"errand/internal/meter"
 )
 
 // New returns the agent that asks cfg.Model, at TypeSafe or OpenRouter.
 func New(cfg agent.Config) (agent.Agent, error) {
-	if p := cfg.Model.Provider; p != meter.TypeSafe && p != meter.OpenRouter {
-		return nil, fmt.Errorf("%s: %s does not serve the decisions protocol; name the model as typesafe/MODEL or openrouter/MODEL", cfg.Name, p)
-	}
 	return build("decisions", cfg, func(brief agent.Brief) oracle {
 		return client{cfg.Model.Provider, brief.Account.Connect(cfg.Model.Provider, artifact.ForAgent)}.ask
-	})
+	}), nil
 }
 
 // NewKeyword returns the agent whose requests a word matcher answers, with no key.
 func NewKeyword(cfg agent.Config) (agent.Agent, error) {
-	cfg.Model = meter.Model{}
 	return build("keyword", cfg, func(agent.Brief) oracle {
 		return func(_ context.Context, req wire.Request) (wire.Answers, error) { return keyword.Answer(req) }
-	})
+	}), nil
 }
 
 // oracle answers a request.
@@ -46,11 +41,8 @@ type decider struct {
 	connect    func(agent.Brief) oracle
 }
 
-func build(adapter string, cfg agent.Config, connect func(agent.Brief) oracle) (agent.Agent, error) {
-	harness, err := text.HarnessOf(cfg)
-	if err != nil {
-		return nil, err
-	}
+func build(adapter string, cfg agent.Config, connect func(agent.Brief) oracle) agent.Agent {
+	harness := text.HarnessOf(cfg)
 	d := &decider{
 		info:       harness.Info(adapter),
 		harness:    harness,
@@ -58,13 +50,10 @@ func build(adapter string, cfg agent.Config, connect func(agent.Brief) oracle) (
 		maxOptions: cmp.Or(cfg.MaxOptions, wire.MaxOptions),
 		connect:    connect,
 	}
-	if d.maxOptions < 2 || d.maxOptions > wire.MaxOptions {
-		return nil, fmt.Errorf("%s: maxOptions is %d; it must be from 2 to %d", cfg.Name, d.maxOptions, wire.MaxOptions)
-	}
 	d.info.Model, d.info.Viewport = cfg.Model, cfg.Viewport
 	d.info.Prompt = fmt.Sprintln(d.rules, whichAction, goalMet(), harness.Actions())
 	d.info.Settings["maxOptions"] = strconv.Itoa(d.maxOptions)
-	return d, nil
+	return d
 }
 
 func (d *decider) Info() agent.Info { return d.info }

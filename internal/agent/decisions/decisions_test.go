@@ -190,15 +190,3 @@ func TestABrokenProviderIsAnError(t *testing.T) {
 		t.Errorf("a wrong key gave %v", err)
 	}
 }
-
-func TestBadSettingsAreRefused(t *testing.T) {
-	for want, cfg := range map[string]agent.Config{
-		"openrouter/MODEL": {Model: meter.Model{Provider: meter.OpenAI, ID: "gpt-6-luna"}},
-		"from 2 to 255":    {Model: typeSafe, Agent: task.Agent{MaxOptions: 1}},
-		"full or study":    {Model: typeSafe, Agent: task.Agent{Harness: "rich"}},
-	} {
-		if _, err := decisions.New(cfg); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}

@@ -6,7 +6,6 @@ package text
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"errand/internal/agent"
@@ -26,13 +25,7 @@ const (
 )
 
 // HarnessOf returns the harness that an agent's configuration asks for.
-func HarnessOf(cfg agent.Config) (Harness, error) {
-	h := cmp.Or(Harness(cfg.Harness), Full)
-	if h != Full && h != Study {
-		return "", fmt.Errorf("%s: the harness is %q; it must be %s or %s", cfg.Name, h, Full, Study)
-	}
-	return h, nil
-}
+func HarnessOf(cfg agent.Config) Harness { return cmp.Or(Harness(cfg.Harness), Full) }
 
 // Info returns what all agents on this harness have in common.
 func (h Harness) Info(adapter string) agent.Info {
