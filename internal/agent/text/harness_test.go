@@ -224,3 +224,20 @@ func TestDoubleClickTakesAControlOrWordsOfThePage(t *testing.T) {
 		t.Error("words that the page does not show were taken as a target")
 	}
 }
+
+func TestContentKeepsThePagesOwnWords(t *testing.T) {
+	same(t, text.Content(`URL: http://shop.test/done
+Title: Thank you
+Tabs: t1 "Thank you" (active), t2 "Help"
+--- page ---
+## Your order
+#4711
+URL: https://sho.rt/abc
+[e1] link "Tram 40" 14:44 from [e2] textbox "Day" type:date value:"2027-02-16" required
+…
+Tabs: 12 a box
+---
+The page scrolls 900px down. Scroll to see what is not shown.
+Headings further down: "Returns"
+`), []string{"Title: Thank you", "Your order", "#4711", "URL: https://sho.rt/abc", "Tram 40 14:44 from Day: 2027-02-16", "Tabs: 12 a box"})
+}

@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+// This file is the one reader of a snapshot's text. It serves those who have nothing
+// else: a brain, which sees what a model would, and a replay, which is recorded from a
+// stored run. The harness reads possible answers with it, so that they are the lines
+// that the brain was shown.
+
 // Control is an element as a snapshot's text describes it.
 type Control struct {
 	Ref, Role, Name string
@@ -24,7 +29,8 @@ const (
 	quotation = `"(?:[^"\\]|\\.)*"`
 	states    = `checked|unchecked|mixed|pressed|selected|current|expanded|collapsed|multiple|multiline|disabled|readonly|required|invalid|` +
 		`draggable|double-click|focused|ascending|descending|looks-selected|looks-disabled|hover-for-more|covered`
-	attribute = ` (?:(\w+):(` + quotation + `|\[(?:` + quotation + `|[^"\]])*\]|\S+)|(` + states + `)\b)`
+	// The page's own words may follow a control, so only three keys may have a bare value.
+	attribute = ` (?:([a-z]+):(` + quotation + `|\[(?:` + quotation + `|[^"\]])*\])|(type|format|date):(\S+)|(` + states + `)\b)`
 )
 
 var (
@@ -32,8 +38,11 @@ var (
 	attributeText = regexp.MustCompile(attribute)
 	quotationText = regexp.MustCompile(quotation)
 	unescape      = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n")
-	// framing matches the lines that the snapshot adds around the page's content.
-	framing = regexp.MustCompile(`^(---|…$|URL: |Tabs: |Covered controls lie|This is part \d|The page scrolls|Scroll a pane|Headings further down)`)
+
+	// What the snapshot adds around the page's content, and at the start of a line.
+	header = regexp.MustCompile(`\AURL: .*\n?(Title: .*\n?)?(?:Tabs: t\d.*)?`)
+	footer = regexp.MustCompile(`(?s)\n---\n(Covered controls lie|This is part \d|The page scrolls|Scroll a pane|Headings further down).*`)
+	markup = regexp.MustCompile(`^(---.*|…$|#+ )`)
 )
 
 // Controls returns the controls that a snapshot, or a part of one, lists.
@@ -48,7 +57,7 @@ func Controls(snapshot string) []Control {
 			c := Control{Ref: m[1], Role: m[2], Name: unquote(m[3]), Fields: map[string]string{}, Open: open}
 			for _, a := range attributeText.FindAllStringSubmatch(m[4], -1) {
 				if a[1] != "options" {
-					c.Fields[a[1]+a[3]] = unquote(a[2]) + a[3]
+					c.Fields[a[1]+a[3]+a[5]] = unquote(a[2]) + a[4] + a[5]
 					continue
 				}
 				for _, option := range quotationText.FindAllString(a[2], -1) {
@@ -73,11 +82,10 @@ func unquote(s string) string {
 // ids, the focus, the address and the scroll position.
 func Content(snapshot string) []string {
 	snapshot, _, _ = strings.Cut(snapshot, hintsHeading)
+	snapshot = footer.ReplaceAllString(header.ReplaceAllString(snapshot, "$1"), "")
 	var lines []string
 	for line := range strings.Lines(snapshot) {
-		if framing.MatchString(strings.TrimSpace(line)) {
-			continue
-		}
+		line = markup.ReplaceAllString(strings.TrimSpace(line), "")
 		line = controlText.ReplaceAllStringFunc(line, func(s string) string {
 			c := Controls(s)[0]
 			if value := cmp.Or(c.Fields["value"], c.Fields["text"]); value != "" {
@@ -85,7 +93,7 @@ func Content(snapshot string) []string {
 			}
 			return c.Name + " " + c.Fields["error"]
 		})
-		if line = strings.Join(strings.Fields(strings.TrimLeft(line, "#")), " "); line != "" {
+		if line = strings.Join(strings.Fields(line), " "); line != "" {
 			lines = append(lines, line)
 		}
 	}
