@@ -25,8 +25,10 @@ func TestFindReadsADateAndItsLayout(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", text, found, want)
 		}
 	}
-	if m, ok := calendar.Parse(" march 3rd, 2028 ", today); !ok || m.ISO() != "2028-03-03" {
-		t.Errorf("an ordinal in lower case gave %+v", m)
+	for text, want := range map[string]string{" march 3rd, 2028 ": "2028-03-03", "Tues, 5 Sept 2028": "2028-09-05", "Thurs 7 September": "2028-09-07"} {
+		if m, ok := calendar.Parse(text, today); !ok || m.ISO() != want {
+			t.Errorf("%s: got %+v, want %s", text, m, want)
+		}
 	}
 	for _, text := range []string{"2027-13-45", "May 2027", "you may 40", "1.2.3", "Feb 30", "555-01-0199"} {
 		if found := calendar.Find(text, today); found != nil {

@@ -21,8 +21,8 @@ type Mention struct {
 func (m Mention) ISO() string { return m.Day.Format(time.DateOnly) }
 
 const (
-	weekday = `(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? )?`
-	month   = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
+	weekday = `(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,? )?`
+	month   = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
 	day     = `\d{1,2}(?:st|nd|rd|th)?`
 	year    = `(?:,? (?:19|20)\d\d)?`
 )
@@ -30,8 +30,9 @@ const (
 var (
 	written = regexp.MustCompile(`(?i)\b(?:\d{4}[-/]\d\d[-/]\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{4}|` +
 		weekday + `(?:` + day + ` ` + month + `|` + month + ` ` + day + `)` + year + `)\b`)
-	token   = regexp.MustCompile(`\d+|[A-Za-z]+`)
-	ordinal = regexp.MustCompile(`(?i)(\d)(?:st|nd|rd|th)\b`)
+	token = regexp.MustCompile(`\d+|[A-Za-z]+`)
+	// unparsed matches the endings that time.Parse does not take, as in 3rd, Sept and Thurs.
+	unparsed = regexp.MustCompile(`(?i)(?:(\d)(?:st|nd|rd|th)|(sep|tue|thu)(?:t|s|rs?))\b`)
 )
 
 // Find returns the dates in text: numeric ones, and those with English month
@@ -41,7 +42,7 @@ func Find(text string, today time.Time) []Mention {
 	var found []Mention
 	for _, span := range written.FindAllStringIndex(text, -1) {
 		m := Mention{Text: text[span[0]:span[1]], Start: span[0], End: span[1]}
-		plain := ordinal.ReplaceAllString(m.Text, "$1")
+		plain := unparsed.ReplaceAllString(m.Text, "$1$2")
 		for _, layout := range layouts(plain) {
 			if t, err := time.Parse(layout, plain); err == nil {
 				m.Day, m.Layout = withYear(t, today), layout
