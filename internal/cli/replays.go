@@ -18,13 +18,14 @@ const replayDir = "errand-replays"
 // replays holds the trajectories that fit the plan's tasks as they are now.
 type replays struct {
 	dir    string
+	agents map[string]agent.Agent
 	byCell map[artifact.CellKey]replay.Trajectory
 	// unsaved are those taken from the folder's earlier matrix.
 	unsaved []replay.Trajectory
 }
 
 func (s *study) loadReplays() (*replays, error) {
-	r := &replays{dir: filepath.Join(s.project.Dir, replayDir), byCell: map[artifact.CellKey]replay.Trajectory{}}
+	r := &replays{dir: filepath.Join(s.project.Dir, replayDir), agents: s.agents, byCell: map[artifact.CellKey]replay.Trajectory{}}
 	lacking := map[artifact.CellKey]string{}
 	for _, cell := range s.plan.Cells {
 		trajectory, err := replay.Load(r.dir, cell.Task.ID, cell.Column)
@@ -70,7 +71,7 @@ func (r *replays) saveAdopted() error {
 
 func (r *replays) Agent(cell *runner.Cell) agent.Agent {
 	if trajectory, ok := r.byCell[cell.Key()]; ok {
-		return replay.New(trajectory)
+		return replay.New(trajectory, r.agents[cell.Agent].Info().Viewport)
 	}
 	return nil
 }

@@ -1,44 +1,42 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
+	"strings"
 
 	"errand/internal/agent"
 	"errand/internal/agent/target"
 	"errand/internal/artifact"
 	"errand/internal/page"
+	"errand/internal/pattern"
 )
 
 // New returns the agent that follows a trajectory. Wherever the site differs from
-// the recording, it ends as stuck.
-func New(t Trajectory) agent.Agent { return follower{t} }
+// the recording, it ends as stuck. viewport is the live agent's own, if it has one.
+func New(t Trajectory, viewport *page.Viewport) agent.Agent { return follower{t, viewport} }
 
-type follower struct{ trajectory Trajectory }
+type follower struct {
+	trajectory Trajectory
+	viewport   *page.Viewport
+}
 
 func (f follower) Info() agent.Info {
-	viewport := (*page.Viewport)(f.trajectory.Viewport)
+	recorded := (*page.Viewport)(f.trajectory.Viewport)
 	return agent.Info{
 		Adapter:        "replay",
-		Sight:          page.Sight{Text: true, Whole: true, Pixels: viewport != nil},
+		Sight:          page.Sight{Text: true, Whole: true, Pixels: recorded != nil},
 		AnswersDialogs: true,
-		Viewport:       viewport,
+		Viewport:       cmp.Or(f.viewport, recorded),
 	}
 }
 
 func (f follower) Begin(_ context.Context, brief agent.Brief) (agent.Session, error) {
-	entry, err := url.Parse(brief.EntryURL)
-	if err != nil {
-		return nil, err
-	}
 	t := f.trajectory.movedTo(brief)
 	s := &session{path: target.Path{Name: "replay"}}
 	for _, step := range t.Steps {
-		if address, err := entry.Parse(step.URL); step.URL != "" && step.URL[0] == '/' && err == nil {
-			step.URL = address.String()
-		}
 		s.path.Steps = append(s.path.Steps, step.plan())
 	}
 	if t.Answer != nil {
@@ -55,6 +53,9 @@ type session struct {
 }
 
 func (s *session) Decide(ctx context.Context, turn agent.Turn) (agent.Decision, error) {
+	if turn.Step == 0 {
+		s.resolvePaths(turn.Observation.URL)
+	}
 	d, err := s.path.Decide(ctx, turn)
 	if s.witness != nil {
 		s.witness.see(turn.Observation.Text)
@@ -65,6 +66,15 @@ func (s *session) Decide(ctx context.Context, turn agent.Turn) (agent.Decision, 
 	// The step limit is for agents that decide. One recorded step may have held many actions.
 	d.Uncounted = true
 	return d, err
+}
+
+// resolvePaths undoes relative, against the page on which this run began.
+func (s *session) resolvePaths(firstURL string) {
+	for i := range s.path.Steps {
+		if a := &s.path.Steps[i].Action; strings.HasPrefix(a.URL, "/") {
+			a.URL = pattern.Origin(firstURL) + a.URL
+		}
+	}
 }
 
 // vouch lets the recorded answer through only once the site has borne it out.

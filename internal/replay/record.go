@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"math"
 	"net/url"
 	"slices"
@@ -27,7 +28,7 @@ func Record(run *artifact.Run, today time.Time) (Trajectory, bool) {
 			if a.Outcome != artifact.ActionOK || slices.Contains([]page.Kind{page.Screenshot, page.Read, page.Locate}, a.Kind) {
 				continue
 			}
-			s, ok := recordStep(a, step.Snapshot, run.Steps[0].URL)
+			s, ok := recordStep(a, step.Snapshot, run.Steps[0].SeenURL)
 			if !ok {
 				return Trajectory{}, false
 			}
@@ -78,10 +79,10 @@ func needsTarget(kind page.Kind) bool {
 	return slices.Contains([]page.Kind{page.Hover, page.Drag, page.ScrollTo, page.Fill, page.Select, page.Upload}, kind)
 }
 
-func recordStep(a artifact.Action, snapshot, entryURL string) (Step, bool) {
+func recordStep(a artifact.Action, snapshot, firstURL string) (Step, bool) {
 	s := Step{
 		Do: a.Kind, Via: a.Via, Text: a.Text, Key: a.Key, Modifiers: a.Modifiers, Button: a.Button, Count: a.Count,
-		Direction: a.Direction, DX: a.DX, DY: a.DY, Seconds: a.Seconds, URL: relative(a.URL, entryURL), Tab: a.Tab, Accept: a.Accept,
+		Direction: a.Direction, DX: a.DX, DY: a.DY, Seconds: a.Seconds, URL: relative(a.URL, firstURL), Tab: a.Tab, Accept: a.Accept,
 	}
 	var aimed, dropped bool
 	s.On, aimed = recordTarget(a.Target, a.Element, a.Kind)
@@ -126,11 +127,13 @@ func listed(snapshot, ref string) *page.Element {
 	return nil
 }
 
-// relative drops the entry origin from a URL.
-func relative(address, entryURL string) string {
-	if entry, err := url.Parse(entryURL); err == nil {
-		if rest, ok := strings.CutPrefix(address, entry.Scheme+"://"+entry.Host+"/"); ok && !strings.HasPrefix(rest, "/") {
-			return "/" + rest
+// relative drops from an address the origin of the page on which the run began. An
+// agent may have left the scheme out.
+func relative(address, firstURL string) string {
+	if first, err := url.Parse(firstURL); err == nil {
+		rest, ok := strings.CutPrefix(strings.TrimPrefix(address, first.Scheme+"://"), first.Host)
+		if rest = cmp.Or(rest, "/"); ok && first.Host != "" && rest[0] == '/' && !strings.HasPrefix(rest, "//") {
+			return rest
 		}
 	}
 	return address

@@ -38,7 +38,7 @@ var click = page.Action{Kind: page.Click}
 func passed(actions ...artifact.Action) *artifact.Run {
 	return &artifact.Run{
 		TaskID: "buy", Agent: "chat:openai/x", Verdict: artifact.Pass, Fingerprint: artifact.Fingerprint{Task: "abc"},
-		Viewport: page.Viewport{Width: 800, Height: 600}, Steps: []artifact.Step{{URL: "http://shop.test/", Actions: actions}},
+		Viewport: page.Viewport{Width: 800, Height: 600}, Steps: []artifact.Step{{SeenURL: "http://www.shop.test/", URL: "http://pay.test/", Actions: actions}},
 	}
 }
 
@@ -64,13 +64,13 @@ func record(t *testing.T, run *artifact.Run) (trajectory replay.Trajectory, file
 // follow replays on a page that does not change, and leaves the waits out.
 func follow(t *testing.T, trajectory replay.Trajectory, brief agent.Brief, lines ...string) ([]page.Action, agent.Ending) {
 	t.Helper()
-	session, err := replay.New(trajectory).(agent.Decider).Begin(t.Context(), brief)
+	session, err := replay.New(trajectory, nil).(agent.Decider).Begin(t.Context(), brief)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var actions []page.Action
-	for {
-		d, err := session.Decide(t.Context(), agent.Turn{Observation: new(textpage.Of(lines...))})
+	for step := 0; ; step++ {
+		d, err := session.Decide(t.Context(), agent.Turn{Step: step, Observation: new(textpage.Of(lines...))})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -86,7 +86,9 @@ func TestTheFileIsShortAndHoldsNoRefs(t *testing.T) {
 	failed.Outcome = artifact.ActionError
 	_, file := record(t, passed(
 		failed,
-		did(page.Action{Kind: page.Navigate, URL: "http://shop.test/cart"}, ""),
+		did(page.Action{Kind: page.Navigate, URL: "http://www.shop.test/cart"}, ""),
+		did(page.Action{Kind: page.Navigate, URL: "www.shop.test"}, ""),
+		did(page.Action{Kind: page.Navigate, URL: "http://pay.test/card"}, ""),
 		did(page.Action{Kind: page.Fill, Text: "{{PIN}}"}, `[e1] textbox "PIN"`),
 		did(page.Action{Kind: page.Screenshot}, ""),
 		did(click, `[e2] button "Add" near:"Mug"`),
@@ -102,6 +104,10 @@ recorded: '2027-01-02'
 steps:
 - do: navigate
   url: /cart
+- do: navigate
+  url: /
+- do: navigate
+  url: http://pay.test/card
 - do: fill
   target: {role: textbox, name: PIN}
   text: '{{PIN}}'
@@ -116,14 +122,13 @@ steps:
 }
 
 func TestTargetsGoByIdentity(t *testing.T) {
-	trajectory, _ := record(t, passed(did(page.Action{Kind: page.Navigate, URL: "http://shop.test/all"}, ""), did(click, `[e2] button "Add" near:"Mug"`)))
-	brief := agent.Brief{EntryURL: "http://staging.test:81/start"}
-	actions, end := follow(t, trajectory, brief, `[e2] button "Add" near:"Mug XL"`, `[e8] button "Add" near:"Mug"`)
-	if end.Status != artifact.Completed || actions[0].URL != "http://staging.test:81/all" || actions[1].Target.Ref != "e8" {
+	trajectory, _ := record(t, passed(did(page.Action{Kind: page.Navigate, URL: "http://www.shop.test/all"}, ""), did(click, `[e2] button "Add" near:"Mug"`)))
+	actions, end := follow(t, trajectory, agent.Brief{}, `[e2] button "Add" near:"Mug XL"`, `[e8] button "Add" near:"Mug"`)
+	if end.Status != artifact.Completed || actions[0].URL != "http://shop.test/all" || actions[1].Target.Ref != "e8" {
 		t.Errorf("did %+v, and ended with %+v", actions, end)
 	}
 	for _, changed := range []string{`[e2] button "Add" near:"Mug XL"`, `[e2] button "Add all" near:"Mug"`, `[e2] link "Add" near:"Mug"`} {
-		if actions, end := follow(t, trajectory, brief, changed); end.Status != artifact.Stuck || len(actions) != 1 {
+		if actions, end := follow(t, trajectory, agent.Brief{}, changed); end.Status != artifact.Stuck || len(actions) != 1 {
 			t.Errorf("%s: did %+v, and ended with %+v", changed, actions, end)
 		}
 	}
@@ -132,7 +137,7 @@ func TestTargetsGoByIdentity(t *testing.T) {
 func TestAPixelAgentsPointsFollowTheirElements(t *testing.T) {
 	at := func(x, y float64) page.Action { return page.Action{Kind: page.Click, Target: page.At(x, y)} }
 	trajectory, _ := record(t, passed(did(at(50, 9), `[e1] button "Go"`), did(at(150, 10), `[e2] slider "Volume"`), did(at(10, 70), "")))
-	if info := replay.New(trajectory).Info(); info.Viewport.Width != 800 || !info.Sight.Pixels {
+	if info := replay.New(trajectory, nil).Info(); info.Viewport.Width != 800 || !info.Sight.Pixels {
 		t.Errorf("the replay is not on the agent's screen: %+v", info)
 	}
 	moved := []string{`[e4] link "New"`, `[e5] button "Go"`, `[e6] slider "Volume"`}

@@ -62,7 +62,7 @@ type Step struct {
 	DX        float64      `yaml:"dx,omitempty"`
 	DY        float64      `yaml:"dy,omitempty"`
 	Seconds   float64      `yaml:"seconds,omitempty"`
-	// URL is a path when it is on the entry origin, which may differ next time.
+	// URL is a path when it is on the origin where the run began, which may differ next time.
 	URL    string `yaml:"url,omitempty"`
 	Tab    string `yaml:"tab,omitempty"`
 	Accept bool   `yaml:"accept,omitempty"`

@@ -61,3 +61,13 @@ func TestAPixelAgentsReplayFollowsItsButtonAndDoubtsItsAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplayRunsOnItsAgentsScreen(t *testing.T) {
+	p := bellProject(t, "", "agents: {phone: {use: solution, viewport: {width: 390, height: 844}}}")
+	for range 2 {
+		p.Run(0, "run", "tasks", "--models", "phone", "--replay", "--no-video")
+	}
+	if run := p.Folder(out).Runs[0]; !run.Replayed() || run.Viewport.Width != 390 {
+		t.Errorf("%s ran at %+v", run.RunID, run.Viewport)
+	}
+}
