@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,15 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 )
-
-// CheckRunID refuses an id, from a manifest or another machine, that is not the
-// name of a run within a folder.
-func CheckRunID(id string) error {
-	if !runEntry.MatchString(id) || strings.ContainsAny(id, `/\`) || !filepath.IsLocal(id) {
-		return fmt.Errorf("%q is not a run's id", id)
-	}
-	return nil
-}
 
 // Source is another run folder, from which a store takes runs. Nothing outside it
 // is read, and nothing in it is written.
@@ -69,15 +59,6 @@ func (s *Store) AdoptReplaced(from Source) error {
 		}
 		return from.link(path.Join(ReplacedDir, rel), filepath.Join(rounds[round], name))
 	})
-}
-
-// nextRound names the first folder under replaced that is free.
-func (s *Store) nextRound() string {
-	for n := 1; ; n++ {
-		if dest := filepath.Join(s.dir, ReplacedDir, fmt.Sprint(n)); !exists(dest) {
-			return dest
-		}
-	}
 }
 
 func (r *Run) rename(id string, trial int) {

@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,12 +13,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// MaxFileSize bounds each manifest, baseline, run and picture that is read.
-const MaxFileSize = 128 << 20
 
 // Folder is a loaded run folder.
 type Folder struct {
@@ -66,45 +60,13 @@ func folderManifest(dir string) (Manifest, error) {
 	return m, err
 }
 
-// ReadManifest reads a manifest or a baseline, errand's or taskproof's.
-func ReadManifest(path string) (Manifest, error) {
-	var m Manifest
-	if err := readJSON(os.DirFS(filepath.Dir(path)), filepath.Base(path), &m); err != nil {
-		return m, fmt.Errorf("%s: %w", path, err)
+// RunsByCell groups the runs, and keeps their order.
+func (f *Folder) RunsByCell() map[CellKey][]*Run {
+	byCell := map[CellKey][]*Run{}
+	for _, r := range f.Runs {
+		byCell[r.Key()] = append(byCell[r.Key()], r)
 	}
-	switch m.Version {
-	case Version:
-	case taskproofVersion:
-		m.adoptTaskproof()
-	case "":
-		return m, fmt.Errorf("%s: not a manifest or baseline: it has no manifestVersion", path)
-	default:
-		return m, fmt.Errorf("%s: this errand does not know manifestVersion %q; upgrade errand", path, m.Version)
-	}
-	if err := m.check(); err != nil {
-		return m, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
-
-func (m *Manifest) check() error {
-	if m.Cells == nil {
-		return errors.New("it has no cells")
-	}
-	seen := make(map[CellKey]bool, len(m.Cells))
-	for i, c := range m.Cells {
-		p := c.PassK
-		switch {
-		case c.TaskID == "" || c.Model == "":
-			return fmt.Errorf("cell %d needs a taskId and a model", i+1)
-		case seen[c.Key()]:
-			return fmt.Errorf("cell %d repeats %q with %q", i+1, c.TaskID, c.Model)
-		case p.K < 1 || min(p.Passes, p.Unmeasured, p.Required) < 0 || max(p.Passes+p.Unmeasured, p.Required) > p.K:
-			return fmt.Errorf("cell %d (%q): passK cannot have %d passes, %d required, of k = %d", i+1, c.TaskID, p.Passes, p.Required, p.K)
-		}
-		seen[c.Key()] = true
-	}
-	return nil
+	return byCell
 }
 
 // ReadMedia reads a file that a run names. It refuses any path, or link, that
@@ -261,7 +223,11 @@ func readRun(fsys fs.FS, dir, id string) (*Run, error) {
 	r.RunID = id
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return readJournal(fsys, path.Join(dir, id, journalFile))
+		journal, err := readFile(fsys, path.Join(dir, id, journalFile))
+		if err != nil {
+			return nil, err
+		}
+		return ParseJournal(journal)
 	case err != nil:
 		return nil, err
 	case r.SchemaVersion == taskproofVersion:
@@ -273,36 +239,4 @@ func readRun(fsys fs.FS, dir, id string) (*Run, error) {
 		r.Steps[i].upgrade()
 	}
 	return r, nil
-}
-
-func readFile(fsys fs.FS, name string) ([]byte, error) {
-	info, err := fs.Stat(fsys, name)
-	switch {
-	case err != nil:
-		return nil, errors.Unwrap(err) // The caller names the file.
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a file")
-	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
-	}
-	return fs.ReadFile(fsys, name)
-}
-
-func readJSON(fsys fs.FS, name string, v any) error {
-	data, err := readFile(fsys, name)
-	if err != nil {
-		return err
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return err
-	}
-	err = json.Unmarshal(data, v)
-	line := func(offset int64) int { return 1 + strings.Count(string(data[:offset]), "\n") }
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not valid JSON: %w", line(syntax.Offset), err)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %s cannot be of type %s", line(wrong.Offset), cmp.Or(wrong.Field, "the file"), wrong.Value)
-	}
-	return err
 }

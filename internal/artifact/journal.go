@@ -32,6 +32,17 @@ type Draft struct {
 	pictures map[string]bool
 }
 
+// Draft starts a run's files. The run must have its identity filled in.
+func (s *Store) Draft(r *Run) *Draft {
+	return &Draft{store: s, id: r.RunID, header: EmptyJournal(r), pictures: map[string]bool{}}
+}
+
+// EmptyJournal returns the journal of a run that has begun and reserved nothing.
+func EmptyJournal(r *Run) []byte {
+	header, _ := json.Marshal(r) // A run that has just begun is plain data.
+	return header
+}
+
 // Dir is the run's own folder. It exists once something is written to it.
 func (d *Draft) Dir() string { return filepath.Join(d.store.dir, d.id) }
 
@@ -100,14 +111,6 @@ func (d *Draft) create(name string) (*os.File, error) {
 		return nil, err
 	}
 	return os.Create(filepath.Join(d.Dir(), name))
-}
-
-func readJournal(fsys fs.FS, name string) (*Run, error) {
-	data, err := readFile(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	return ParseJournal(data)
 }
 
 // ParseJournal gives the record of a run that never ended. Its first line is the

@@ -3,12 +3,10 @@ package artifact
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // The names in a run folder, beside <runId>.json and <runId>/.
@@ -53,29 +51,16 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// WriteFile replaces a file so that readers, and a crash, find either the old
-// content or the new. It creates the file's folder.
-func WriteFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
+// CheckRunID refuses an id, from a manifest or another machine, that is not the
+// name of a run within a folder.
+func CheckRunID(id string) error {
+	if !runEntry.MatchString(id) || strings.ContainsAny(id, `/\`) || !filepath.IsLocal(id) {
+		return fmt.Errorf("%q is not a run's id", id)
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".errand-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Chmod(0o644), f.Sync(), f.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return os.Rename(f.Name(), path)
+	return nil
 }
 
-// WriteJSON writes an indented JSON file with WriteFile.
-func WriteJSON(path string, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
-	if err != nil {
-		return err
-	}
-	return WriteFile(path, append(data, '\n'))
+// ReportMediaDir is the folder beside a report that is too large for one file.
+func ReportMediaDir(report string) string {
+	return strings.TrimSuffix(report, filepath.Ext(report)) + "-files"
 }

@@ -1,6 +1,11 @@
 package artifact
 
-import "errand/internal/money"
+import (
+	"errors"
+	"fmt"
+
+	"errand/internal/money"
+)
 
 // Manifest is the index of a run folder. It is written when a matrix starts, so
 // it holds the plan, and again when it ends.
@@ -102,4 +107,45 @@ type Gate struct {
 	Runs           int      `json:"runs"`
 	// Ratio is how much likelier these results are if the cell regressed.
 	Ratio float64 `json:"likelihoodRatio"`
+}
+
+// ReadManifest reads a manifest or a baseline, errand's or taskproof's.
+func ReadManifest(path string) (Manifest, error) {
+	var m Manifest
+	if err := ReadJSON(path, &m); err != nil {
+		return m, err
+	}
+	switch m.Version {
+	case Version:
+	case taskproofVersion:
+		m.adoptTaskproof()
+	case "":
+		return m, fmt.Errorf("%s: not a manifest or baseline: it has no manifestVersion", path)
+	default:
+		return m, fmt.Errorf("%s: this errand does not know manifestVersion %q; upgrade errand", path, m.Version)
+	}
+	if err := m.check(); err != nil {
+		return m, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+func (m *Manifest) check() error {
+	if m.Cells == nil {
+		return errors.New("it has no cells")
+	}
+	seen := make(map[CellKey]bool, len(m.Cells))
+	for i, c := range m.Cells {
+		p := c.PassK
+		switch {
+		case c.TaskID == "" || c.Model == "":
+			return fmt.Errorf("cell %d needs a taskId and a model", i+1)
+		case seen[c.Key()]:
+			return fmt.Errorf("cell %d repeats %q with %q", i+1, c.TaskID, c.Model)
+		case p.K < 1 || min(p.Passes, p.Unmeasured, p.Required) < 0 || max(p.Passes+p.Unmeasured, p.Required) > p.K:
+			return fmt.Errorf("cell %d (%q): passK cannot have %d passes, %d required, of k = %d", i+1, c.TaskID, p.Passes, p.Required, p.K)
+		}
+		seen[c.Key()] = true
+	}
+	return nil
 }

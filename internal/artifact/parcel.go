@@ -3,7 +3,6 @@ package artifact
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -68,10 +67,4 @@ func (s *Store) Has(id string) bool { return exists(filepath.Join(s.dir, id+".js
 // Journal returns a run's journal so far, to be kept where it outlives this machine.
 func (s *Store) Journal(id string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(s.dir, id, journalFile))
-}
-
-// EmptyJournal returns the journal of a run that has begun and reserved nothing.
-func EmptyJournal(r *Run) []byte {
-	header, _ := json.Marshal(r) // A run that has just begun is plain data.
-	return header
 }

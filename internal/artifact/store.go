@@ -1,14 +1,12 @@
 package artifact
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -89,11 +87,6 @@ func (s *Store) Archive() error {
 	return s.move(dest, append(names, ManifestFile))
 }
 
-// ReportMediaDir is the folder beside a report that is too large for one file.
-func ReportMediaDir(report string) string {
-	return strings.TrimSuffix(report, filepath.Ext(report)) + "-files"
-}
-
 // SetAside moves runs out of the way of their next attempt. What they cost stays
 // in the folder's total.
 func (s *Store) SetAside(ids []string) error {
@@ -112,12 +105,6 @@ func (s *Store) SetAside(ids []string) error {
 func (s *Store) Begin(m Manifest) error {
 	m.Version, m.Running, m.GeneratedAtMs = Version, true, time.Now().UnixMilli()
 	return s.write(ManifestFile, m)
-}
-
-// Draft starts a run's files. The run must have its identity filled in.
-func (s *Store) Draft(r *Run) *Draft {
-	header, _ := json.Marshal(r) // A run that has just begun is plain data.
-	return &Draft{store: s, id: r.RunID, header: header, pictures: map[string]bool{}}
 }
 
 // Finish sums up the runs on disk, lets amend add to the result, and writes the
@@ -166,7 +153,11 @@ func (s *Store) move(dest string, names []string) error {
 	return nil
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+// nextRound names the first folder under replaced that is free.
+func (s *Store) nextRound() string {
+	for n := 1; ; n++ {
+		if dest := filepath.Join(s.dir, ReplacedDir, fmt.Sprint(n)); !exists(dest) {
+			return dest
+		}
+	}
 }

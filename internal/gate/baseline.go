@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/money"
-	"errand/internal/task"
 )
 
 // Baseline holds the samples that later matrices are compared with. The zero
@@ -44,12 +42,8 @@ func Load(path string) (*Baseline, error) {
 
 	// A saved baseline has a few fields that a manifest lacks.
 	var saved file
-	text, err := task.ReadText(path, artifact.MaxFileSize)
-	if err == nil {
-		err = json.Unmarshal(text, &saved)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the baseline %s: %w", path, err)
+	if err := artifact.ReadJSON(path, &saved); err != nil {
+		return nil, fmt.Errorf("the baseline %w", err)
 	}
 	for _, cell := range saved.Cells {
 		if e, sampled := b.entries[cell.Key()]; sampled && len(cell.Sources) > 0 {

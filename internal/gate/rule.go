@@ -20,8 +20,8 @@ const (
 	breakShare  = 1.0 / 4
 	fallenShare = 1.0 / 3
 
-	// MaxExtras bounds the extra trials of one cell.
-	MaxExtras = 30
+	// maxExtras bounds the extra trials of one cell.
+	maxExtras = 30
 	// maxUnmeasured is how many extra trials may come to nothing before the gate gives up.
 	maxUnmeasured = 3
 )
@@ -81,7 +81,7 @@ func (b *Baseline) Call(cell artifact.Cell, extras []artifact.Verdict) (call *ar
 		return nil, false
 	}
 	before, now := countOf(entry.PassK), countOf(cell.PassK)
-	if entry.PassK.Passed && !canAlarm(before, count{}, cell.PassK.K+MaxExtras) {
+	if entry.PassK.Passed && !canAlarm(before, count{}, cell.PassK.K+maxExtras) {
 		return nil, false
 	}
 	unmeasured := 0
@@ -97,7 +97,7 @@ func (b *Baseline) Call(cell artifact.Cell, extras []artifact.Verdict) (call *ar
 	}
 
 	call = &artifact.Gate{
-		Call:           decide(before, now, max(MaxExtras-len(extras), 0)),
+		Call:           decide(before, now, max(maxExtras-len(extras), 0)),
 		BaselinePasses: entry.PassK.Passes, BaselineRuns: entry.PassK.K,
 		Passes: now.passes, Runs: now.passes + now.fails, Ratio: ratio(before, now),
 	}

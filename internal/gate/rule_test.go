@@ -33,7 +33,7 @@ func baselineOf(passes, runs int) *Baseline {
 // play makes extra trials for as long as the gate asks, as the runner does.
 func play(b *Baseline, cell artifact.Cell, trial func() artifact.Verdict) (called artifact.Cell, extras int) {
 	var verdicts []artifact.Verdict
-	for len(verdicts) <= MaxExtras {
+	for len(verdicts) <= maxExtras {
 		var more bool
 		if cell.Gate, more = b.Call(cell, verdicts); !more {
 			return cell, len(verdicts)

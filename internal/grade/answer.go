@@ -13,7 +13,7 @@ import (
 	"errand/internal/task"
 )
 
-func (e Evidence) answer(a task.Assertion) result {
+func (e evidence) answer(a task.Assertion) result {
 	var all, unmet []string
 	require := func(ok bool, what string) {
 		all = append(all, what)

@@ -15,7 +15,7 @@ import (
 )
 
 // with says what a body must hold, to follow the rest of an expectation.
-func (e Evidence) with(c task.Content) string {
+func (e evidence) with(c task.Content) string {
 	switch {
 	case c.Text == "":
 		return ""
@@ -28,7 +28,7 @@ func (e Evidence) with(c task.Content) string {
 // lacks says how a body falls short, as the end of a sentence, or nothing if it
 // holds the content. A request's body may be a form, and is never quoted,
 // because details are stored and request bodies are not.
-func (e Evidence) lacks(c task.Content, body []byte, ofRequest bool) string {
+func (e evidence) lacks(c task.Content, body []byte, ofRequest bool) string {
 	switch {
 	case c.Text == "":
 		return ""

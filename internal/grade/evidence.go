@@ -26,8 +26,8 @@ type Source interface {
 	HTTPClient(context.Context) (*http.Client, error)
 }
 
-// Evidence is all that grading looks at. It is not masked, so it is never stored.
-type Evidence struct {
+// evidence is all that grading looks at. It is not masked, so it is never stored.
+type evidence struct {
 	URL       string
 	Answer    string
 	Requests  []page.Request
@@ -51,20 +51,20 @@ func Check(ctx context.Context, assertions []task.Assertion, source Source, answ
 	if err != nil {
 		return nil, err
 	}
-	evidence, err := Collect(ctx, assertions, source, secrets.Reveal(answer))
+	e, err := gather(ctx, assertions, source, secrets.Reveal(answer))
 	if err != nil {
 		return nil, err
 	}
-	evidence.Secrets = secrets
-	return Grade(assertions, evidence), nil
+	e.Secrets = secrets
+	return gradeAll(assertions, e), nil
 }
 
 const maxDownload = 64 << 20
 
-// Collect gathers what the assertions need. An error means that the browser or
+// gather collects what the assertions need. An error means that the browser or
 // the backend broke.
-func Collect(ctx context.Context, assertions []task.Assertion, source Source, answer string) (Evidence, error) {
-	e := Evidence{
+func gather(ctx context.Context, assertions []task.Assertion, source Source, answer string) (evidence, error) {
+	e := evidence{
 		URL: source.URL(), Answer: answer, Requests: source.Requests(), Downloads: source.Downloads(),
 		Matches: map[int]page.Matches{}, Evaluations: map[int]page.Evaluation{}, Responses: map[int]Response{}, Files: map[string][]byte{},
 	}
@@ -75,14 +75,14 @@ func Collect(ctx context.Context, assertions []task.Assertion, source Source, an
 				continue
 			}
 			if err := e.collect(ctx, i, a, source); err != nil {
-				return Evidence{}, fmt.Errorf("assertion %d (%s): %w", i+1, a.Type, err)
+				return evidence{}, fmt.Errorf("assertion %d (%s): %w", i+1, a.Type, err)
 			}
 		}
 	}
 	return e, nil
 }
 
-func (e *Evidence) collect(ctx context.Context, i int, a task.Assertion, source Source) (err error) {
+func (e *evidence) collect(ctx context.Context, i int, a task.Assertion, source Source) (err error) {
 	switch a.Type {
 	case task.AssertDOM:
 		e.Matches[i], err = source.Query(ctx, page.Query{Selector: a.Selector, Frame: a.Frame, Text: a.Text})

@@ -69,7 +69,7 @@ func TestScriptsMakeNoEvidence(t *testing.T) {
 
 func TestBrokenBrowserIsAnError(t *testing.T) {
 	crashed := errors.New("crashed")
-	if _, err := Collect(t.Context(), written(t, "{type: dom, selector: p}"), &fixedSource{broken: crashed}, ""); !errors.Is(err, crashed) {
+	if _, err := gather(t.Context(), written(t, "{type: dom, selector: p}"), &fixedSource{broken: crashed}, ""); !errors.Is(err, crashed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -119,7 +119,7 @@ func TestHTTP(t *testing.T) {
 		t.Error(lines[1])
 	}
 	for _, path := range []string{"/down}", "/drop}"} {
-		if _, err := Collect(t.Context(), written(t, at+path), &fixedSource{}, ""); err == nil {
+		if _, err := gather(t.Context(), written(t, at+path), &fixedSource{}, ""); err == nil {
 			t.Errorf("%s must be an error, not a result", path)
 		}
 	}

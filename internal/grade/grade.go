@@ -24,8 +24,8 @@ type result struct {
 
 const noEvidence = "no evidence for it"
 
-// Grade returns one result for each assertion. Missing evidence is never a pass.
-func Grade(assertions []task.Assertion, e Evidence) []artifact.Assertion {
+// gradeAll returns one result for each assertion. Missing evidence is never a pass.
+func gradeAll(assertions []task.Assertion, e evidence) []artifact.Assertion {
 	results := make([]artifact.Assertion, len(assertions))
 	for i, a := range assertions {
 		r := e.grade(i, a)
@@ -35,7 +35,7 @@ func Grade(assertions []task.Assertion, e Evidence) []artifact.Assertion {
 	return results
 }
 
-func (e Evidence) grade(i int, a task.Assertion) result {
+func (e evidence) grade(i int, a task.Assertion) result {
 	switch a.Type {
 	case task.AssertURL:
 		return e.url(a)
@@ -55,7 +55,7 @@ func (e Evidence) grade(i int, a task.Assertion) result {
 	return result{false, "a known type of assertion", e.quote(a.Type)}
 }
 
-func (e Evidence) url(a task.Assertion) result {
+func (e evidence) url(a task.Assertion) result {
 	r := result{expected: "the final URL to match " + e.quote(a.Pattern), seen: e.address(e.URL)}
 	switch load := e.finalLoad(); {
 	case e.URL == "":
@@ -73,7 +73,7 @@ func (e Evidence) url(a task.Assertion) result {
 const wholeHint = " (a pattern must match the whole URL, so begin it with **)"
 
 // finalLoad returns the request that brought the final page, if the log has it.
-func (e Evidence) finalLoad() page.Request {
+func (e evidence) finalLoad() page.Request {
 	final, _, _ := strings.Cut(e.URL, "#")
 	for _, q := range slices.Backward(e.Requests) {
 		address, _, _ := strings.Cut(q.URL, "#")
@@ -85,7 +85,7 @@ func (e Evidence) finalLoad() page.Request {
 	return page.Request{}
 }
 
-func (e Evidence) dom(i int, a task.Assertion) result {
+func (e evidence) dom(i int, a task.Assertion) result {
 	r := result{expected: e.quote(a.Selector) + " to be " + a.State}
 	if a.State == task.HasText {
 		r.expected = e.quote(a.Selector) + " to contain " + e.quote(a.Text)
@@ -126,7 +126,7 @@ func inState(state string, m page.Matches) bool {
 	return false
 }
 
-func (e Evidence) matches(state string, m page.Matches) string {
+func (e evidence) matches(state string, m page.Matches) string {
 	switch {
 	case m.Count == 0:
 		return "no such element"
@@ -138,7 +138,7 @@ func (e Evidence) matches(state string, m page.Matches) string {
 	return fmt.Sprintf("%s, the first reading %s", words.Count(m.Count, "element"), e.quote(m.Sample))
 }
 
-func (e Evidence) script(i int, a task.Assertion) result {
+func (e evidence) script(i int, a task.Assertion) result {
 	r := result{expected: e.quote(a.Expression) + " to give true"}
 	if v := e.Evaluations[i]; v.Thrown != "" {
 		r.seen = "it throw " + e.clip(v.Thrown)
@@ -148,7 +148,7 @@ func (e Evidence) script(i int, a task.Assertion) result {
 	return r
 }
 
-func (e Evidence) http(i int, a task.Assertion) result {
+func (e evidence) http(i int, a task.Assertion) result {
 	r := result{expected: a.Request.Method + " " + e.address(a.Request.URL) + " to answer " + a.Status + e.with(a.Content)}
 	response, collected := e.Responses[i]
 	if !collected {
@@ -164,7 +164,7 @@ func (e Evidence) http(i int, a task.Assertion) result {
 	return r
 }
 
-func (e Evidence) download(a task.Assertion) result {
+func (e evidence) download(a task.Assertion) result {
 	r := result{expected: "a download named " + e.quote(a.Pattern) + e.with(a.Content), seen: "no download"}
 	var seen []string
 	for _, d := range e.Downloads {
@@ -189,11 +189,11 @@ func statusIs(want string, status int) bool {
 }
 
 // clip makes any text one short line with no secret in it.
-func (e Evidence) clip(text string) string { return words.Line(e.Secrets.Mask(text), 200) }
+func (e evidence) clip(text string) string { return words.Line(e.Secrets.Mask(text), 200) }
 
-func (e Evidence) quote(text string) string { return `"` + e.clip(text) + `"` }
+func (e evidence) quote(text string) string { return `"` + e.clip(text) + `"` }
 
-func (e Evidence) address(url string) string { return e.clip(secret.MaskURL(e.Secrets.Mask(url))) }
+func (e evidence) address(url string) string { return e.clip(secret.MaskURL(e.Secrets.Mask(url))) }
 
 const fewShown = 3
 

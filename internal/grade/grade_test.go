@@ -20,17 +20,17 @@ func written(t *testing.T, assertions string) []task.Assertion {
 	return tasks[0].Assertions
 }
 
-func expect(t *testing.T, assertion string, e Evidence, ok bool, detail string) {
+func expect(t *testing.T, assertion string, e evidence, ok bool, detail string) {
 	t.Helper()
-	got := Grade(written(t, "{"+assertion+"}"), e)[0]
+	got := gradeAll(written(t, "{"+assertion+"}"), e)[0]
 	if got.OK != ok || !strings.Contains(got.Detail, detail) {
 		t.Errorf("%s: got %v, %q; want %v, %q", assertion, got.OK, got.Detail, ok, detail)
 	}
 }
 
 func TestMissingEvidenceNeverPasses(t *testing.T) {
-	results := Grade(written(t, `{type: url, pattern: "**"}, {type: dom, selector: a, state: absent}, {type: network, urlPattern: "**", count: 0},
-		{type: answer, matches: ".*"}, {type: script, expression: "true"}, {type: http, url: /}, {type: download}`), Evidence{})
+	results := gradeAll(written(t, `{type: url, pattern: "**"}, {type: dom, selector: a, state: absent}, {type: network, urlPattern: "**", count: 0},
+		{type: answer, matches: ".*"}, {type: script, expression: "true"}, {type: http, url: /}, {type: download}`), evidence{})
 	if len(results) != 7 || slices.ContainsFunc(results, func(a artifact.Assertion) bool { return a.OK }) {
 		t.Errorf("%+v", results)
 	}
@@ -38,7 +38,7 @@ func TestMissingEvidenceNeverPasses(t *testing.T) {
 
 func TestURL(t *testing.T) {
 	const address = "https://a.test/cart?token=abc"
-	e := Evidence{URL: address}
+	e := evidence{URL: address}
 	expect(t, `type: url, pattern: "**/cart?**"`, e, true, "token=REDACTED")
 	expect(t, `type: url, pattern: "**/cart"`, e, false, `expected the final URL to match "**/cart"; saw https://a.test/cart?`)
 	expect(t, `type: url, pattern: /cart`, e, false, "begin it with **")
@@ -58,17 +58,17 @@ func TestDOM(t *testing.T) {
 	} {
 		for _, state := range []string{"visible", "attached", "absent", "hidden", "text, text: Thanks"} {
 			word, _, _ := strings.Cut(state, ",")
-			expect(t, "type: dom, selector: p, state: "+state, Evidence{Matches: map[int]page.Matches{0: m}}, strings.Contains(holds, word), m.Problem)
+			expect(t, "type: dom, selector: p, state: "+state, evidence{Matches: map[int]page.Matches{0: m}}, strings.Contains(holds, word), m.Problem)
 		}
 	}
-	e := Evidence{URL: "https://a.test/", Matches: map[int]page.Matches{0: {Count: 1, Sample: "Sorry"}}}
+	e := evidence{URL: "https://a.test/", Matches: map[int]page.Matches{0: {Count: 1, Sample: "Sorry"}}}
 	expect(t, "type: dom, selector: p, state: text, text: Thanks", e, false, `expected "p" to contain "Thanks"; saw 1 element, the first reading "Sorry"`)
 	e.Requests = []page.Request{{URL: e.URL, ResourceType: "document", Status: 500}}
 	expect(t, "type: dom, selector: p, state: hidden", e, false, "an error page (500)")
 }
 
 func TestNetwork(t *testing.T) {
-	e := Evidence{Requests: []page.Request{
+	e := evidence{Requests: []page.Request{
 		{Method: "GET", URL: "https://a.test/logo.png", Status: 200},
 		{Method: "OPTIONS", URL: "https://a.test/api/cart", Status: 204, ResourceType: "preflight"},
 		{Method: "POST", URL: "https://a.test/api/cart", Status: 201, Body: []byte(`{"sku":"private"}`)},
@@ -128,14 +128,14 @@ func TestRequestBodies(t *testing.T) {
 		{`Zoë B`, `{"name":"Zo\u00eb B"}`, true},
 		{`Zoë B`, `{"name":"Zoe"}`, false},
 	} {
-		e := Evidence{Requests: []page.Request{{Method: "POST", URL: "https://a.test/", Status: 200, Body: []byte(c.body)}}}
+		e := evidence{Requests: []page.Request{{Method: "POST", URL: "https://a.test/", Status: 200, Body: []byte(c.body)}}}
 		expect(t, `type: network, urlPattern: "**", body: `+c.want, e, c.ok, "")
 	}
 }
 
 func TestScript(t *testing.T) {
 	for detail, v := range map[string]page.Evaluation{"saw true": {JSON: "true"}, `saw "true"`: {JSON: `"true"`}, "saw 1": {JSON: "1"}, "throw TypeError": {Thrown: "TypeError"}} {
-		expect(t, "type: script, expression: x", Evidence{Evaluations: map[int]page.Evaluation{0: v}}, detail == "saw true", detail)
+		expect(t, "type: script, expression: x", evidence{Evaluations: map[int]page.Evaluation{0: v}}, detail == "saw true", detail)
 	}
 }
 
@@ -159,7 +159,7 @@ func TestAnswer(t *testing.T) {
 		{`number: 123456789012`, "123456789013", false},
 		{`number: 7, contains: euro`, "7 dollars", false},
 	} {
-		expect(t, "type: answer, "+c.keys, Evidence{Answer: c.answer}, c.ok, "")
+		expect(t, "type: answer, "+c.keys, evidence{Answer: c.answer}, c.ok, "")
 	}
 }
 

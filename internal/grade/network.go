@@ -27,7 +27,7 @@ func (f requestFilter) match(method, url string) bool {
 // waiting, as a beacon may be, was sent all the same.
 func unanswered(q page.Request) bool { return q.Blocked || q.Failed != "" && q.Status == 0 }
 
-func (e Evidence) network(a task.Assertion) result {
+func (e evidence) network(a task.Assertion) result {
 	r := result{expected: e.wanted(a)}
 	if len(e.Requests) == 0 {
 		r.seen = "an empty network log"
@@ -56,7 +56,7 @@ func (e Evidence) network(a task.Assertion) result {
 	return r
 }
 
-func (e Evidence) satisfies(a task.Assertion, q page.Request) bool {
+func (e evidence) satisfies(a task.Assertion, q page.Request) bool {
 	// The browser sends a preflight by itself, before the request that was meant.
 	if a.Method == "" && strings.EqualFold(q.ResourceType, "preflight") {
 		return false
@@ -66,12 +66,12 @@ func (e Evidence) satisfies(a task.Assertion, q page.Request) bool {
 
 // breaks reports whether a request is one that count: 0 forbids. A status or a
 // body that the log does not have cannot clear it.
-func (e Evidence) breaks(a task.Assertion, q page.Request) bool {
+func (e evidence) breaks(a task.Assertion, q page.Request) bool {
 	bodyUnknown := q.Body == nil && slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch}, q.Method)
 	return (unanswered(q) || q.Status == 0 || statusIs(a.Status, q.Status)) && (bodyUnknown || e.lacks(a.Content, q.Body, true) == "")
 }
 
-func (e Evidence) wanted(a task.Assertion) string {
+func (e evidence) wanted(a task.Assertion) string {
 	noun := strings.TrimSpace(a.Method + " request")
 	if a.Blocked {
 		noun = "blocked or failed " + noun
@@ -91,7 +91,7 @@ func (e Evidence) wanted(a task.Assertion) string {
 	return noun + e.with(a.Content)
 }
 
-func (e Evidence) request(q page.Request) string {
+func (e evidence) request(q page.Request) string {
 	outcome := strconv.Itoa(q.Status)
 	switch {
 	case q.Blocked:
@@ -106,7 +106,7 @@ func (e Evidence) request(q page.Request) string {
 
 // nearest lists the requests that came closest: those to the right URL, or else
 // those that share the most words with the pattern.
-func (e Evidence) nearest(a task.Assertion, filter requestFilter) string {
+func (e evidence) nearest(a task.Assertion, filter requestFilter) string {
 	type scored struct {
 		page.Request
 		rightURL bool

@@ -100,10 +100,7 @@ func within(path, dir string) bool {
 }
 
 func partsOf(f *artifact.Folder) []part {
-	runs := map[artifact.CellKey][]*artifact.Run{}
-	for _, r := range f.Runs {
-		runs[r.Key()] = append(runs[r.Key()], r)
-	}
+	runs := f.RunsByCell()
 	parts := make([]part, len(f.Manifest.Cells))
 	for i, c := range f.Manifest.Cells {
 		parts[i] = part{c, runs[c.Key()], f}

@@ -27,7 +27,7 @@ func shopReport(t *testing.T, limit int) string {
 func TestTheFirstScreenNamesTheCause(t *testing.T) {
 	t.Parallel()
 	for _, width := range []int64{desktop, phone} {
-		v := view(t, shopReport(t, SingleFileLimit), "", width)
+		v := view(t, shopReport(t, singleFileLimit), "", width)
 		v.shows(".finding", "POST /api/orders returned 500 after a click on “Place order”", "9 of 9 failed runs of checkout", "TypeError")
 		v.until(`$(".finding h3").getBoundingClientRect().bottom < innerHeight && $(".finding .target") && ` + pictured)
 		v.shows(".lead", "The data cannot name a winner")
@@ -50,7 +50,7 @@ func TestTheFirstScreenNamesTheCause(t *testing.T) {
 
 func TestFiltersNarrowTheMatrixAndKeepTheirPlace(t *testing.T) {
 	t.Parallel()
-	v := view(t, shopReport(t, SingleFileLimit), "#overview?tag=cart", desktop)
+	v := view(t, shopReport(t, singleFileLimit), "#overview?tag=cart", desktop)
 	rows := func(want string) {
 		v.until(fmt.Sprintf(`$$(".matrix .task-id").map((e) => e.innerText).join() === %q`, want))
 	}
@@ -71,7 +71,7 @@ func TestFiltersNarrowTheMatrixAndKeepTheirPlace(t *testing.T) {
 
 func TestThePlayerFollowsKeysLinksAndTime(t *testing.T) {
 	t.Parallel()
-	for name, limit := range map[string]int{"one file": SingleFileLimit, "split": 0} {
+	for name, limit := range map[string]int{"one file": singleFileLimit, "split": 0} {
 		t.Run(name, func(t *testing.T) {
 			v := view(t, shopReport(t, limit), brokenRun, desktop)
 			v.shows(".current", "Click “Place order”", "returned 500", "so I will send it", "button Place order 85%", "4,100 from cache", "$0.0047", "1 console error")
@@ -142,7 +142,7 @@ func TestASplitReportTravelsWithItsFolder(t *testing.T) {
 func TestMarkupShowsAsTextInThePage(t *testing.T) {
 	t.Parallel()
 	f := markupFolder()
-	path, _ := writeReport(t, f, HTMLOptions{}, SingleFileLimit)
+	path, _ := writeReport(t, f, HTMLOptions{}, singleFileLimit)
 	v, run := view(t, path, "", desktop), "#run?id="+url.QueryEscape(f.Runs[0].RunID)
 	for _, fragment := range []string{"#findings", "#compare", "#compare?task=markup", run + "&step=2", run + "&step=3", "#overview"} {
 		v.run(fmt.Sprintf(`$("main").replaceChildren(); location.hash = %q`, fragment))
@@ -157,7 +157,7 @@ func TestMarkupShowsAsTextInThePage(t *testing.T) {
 func TestThinFoldersHaveEmptyStates(t *testing.T) {
 	t.Parallel()
 	open := func(f *artifact.Folder, fragment string) *viewer {
-		path, _ := writeReport(t, f, HTMLOptions{}, SingleFileLimit)
+		path, _ := writeReport(t, f, HTMLOptions{}, singleFileLimit)
 		return view(t, path, fragment, desktop)
 	}
 	open(runtest.Folder(), "").shows("main", "no tasks")
@@ -195,7 +195,7 @@ func TestATaskproofFolderPlays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path, _ := writeReport(t, f, HTMLOptions{}, SingleFileLimit)
+	path, _ := writeReport(t, f, HTMLOptions{}, singleFileLimit)
 	v := view(t, path, "", desktop)
 	v.shows("main", "taskproof wrote this folder", "$0.50 per run", "still in the cart")
 	v.run(`location.hash = "#run?id=` + id + `&step=1"`)

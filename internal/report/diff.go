@@ -10,6 +10,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/gate"
 	"errand/internal/stats"
+	"errand/internal/words"
 )
 
 // diffView is a diff in words, as every format shows it.
@@ -47,10 +48,8 @@ func newDiffView(d *gate.Diff, r *results) *diffView {
 
 func diffHeadline(d *gate.Diff) string {
 	switch n := d.Counts[gate.Regressed]; {
-	case n == 1:
-		return "1 regression"
-	case n > 1:
-		return fmt.Sprintf("%d regressions", n)
+	case n > 0:
+		return words.Count(n, "regression")
 	case d.Verdict == artifact.Fail:
 		return "a new cell is below its threshold"
 	case d.Verdict == artifact.Unmeasured:

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -20,7 +19,7 @@ func DiffJSON(w io.Writer, d *gate.Diff, f *artifact.Folder) error {
 
 // DiffTerminal prints a folder's diff, the most pressing cells first.
 func DiffTerminal(w io.Writer, d *gate.Diff, f *artifact.Folder, opts TerminalOptions) error {
-	t := &terminal{results: newResults(f), color: opts.Color, width: max(cmp.Or(opts.Width, 100), 40)}
+	t := newTerminal(f, opts)
 	v := newDiffView(d, t.results)
 	table := newTable("TASK / AGENT", "CHANGE", ">PASSES", ">STEPS", ">COST/RUN")
 	rows := make([][]string, len(v.Rows))
@@ -35,16 +34,15 @@ func DiffTerminal(w io.Writer, d *gate.Diff, f *artifact.Folder, opts TerminalOp
 		}
 		t.row(table, rows[i])
 		for _, text := range nonEmpty(append([]string{r.Evidence}, r.Causes...)...) {
-			t.note(t.styled(faint, "    › "), t.styled(faint, "    │ "), faint, text, noteLines)
+			t.cellNote(text, noteLines)
 		}
 	}
 	t.line("")
-	rest := t.styled(faint, "       │ ")
 	for _, text := range v.Notes {
-		t.note(t.styled(bold, "Note     "), rest, "", text, noteLines)
+		t.field("Note", "", text)
 	}
-	t.note(t.styled(bold, "Cells    "), rest, "", v.countsText(), noteLines)
-	t.note(t.styled(bold, "Diff     "), rest, verdictStyle(v.Verdict), v.Headline, noteLines)
+	t.field("Cells", "", v.countsText())
+	t.field("Diff", verdictStyle(v.Verdict), v.Headline)
 	_, err := io.WriteString(w, t.out.String())
 	return err
 }

@@ -16,9 +16,9 @@ import (
 	"errand/internal/stats"
 )
 
-// SingleFileLimit is the size in bytes up to which a report is one file. A larger
+// singleFileLimit is the size in bytes up to which a report is one file. A larger
 // one is an index beside a folder, which artifact.ReportMediaDir names.
-const SingleFileLimit = 4_900_000
+const singleFileLimit = 4_900_000
 
 //go:embed web/*.js web/*.css
 var web embed.FS
@@ -51,7 +51,7 @@ type index struct {
 
 // HTML writes the report to path. The page needs no server and no network.
 func HTML(f *artifact.Folder, path string, opts HTMLOptions) error {
-	return writeHTML(f, path, opts, SingleFileLimit)
+	return writeHTML(f, path, opts, singleFileLimit)
 }
 
 func writeHTML(f *artifact.Folder, path string, opts HTMLOptions, limit int) error {

@@ -65,7 +65,7 @@ func TestPicturesGiveWayToTheSizeLimit(t *testing.T) {
 	original := screenshot(t, 0, 1280)
 	each := embeddedSize(picture{data: original})
 
-	path, whole := writeReport(t, f, HTMLOptions{}, SingleFileLimit)
+	path, whole := writeReport(t, f, HTMLOptions{}, singleFileLimit)
 	if got := embeddedPictures(t, whole); len(got) != stills+frames || !bytes.Equal(got[0], original) {
 		t.Fatalf("with room to spare, want each of %d pictures once and unchanged, got %d", stills+frames, len(got))
 	}
@@ -88,7 +88,7 @@ func TestPicturesGiveWayToTheSizeLimit(t *testing.T) {
 		t.Errorf("then it splits, and links to the pictures where they are: got %q", beside)
 	}
 
-	writeReport(t, f, HTMLOptions{}, SingleFileLimit)
+	writeReport(t, f, HTMLOptions{}, singleFileLimit)
 	if _, err := os.Stat(artifact.ReportMediaDir(path)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the folder of an earlier report stays: %v", err)
 	}
@@ -97,11 +97,11 @@ func TestPicturesGiveWayToTheSizeLimit(t *testing.T) {
 func TestImageOptions(t *testing.T) {
 	t.Parallel()
 	f := illustrate(t, runtest.Folder(runtest.Times(1, runtest.New("buy", "a").Clicks("A").Pass())), 640)
-	_, page := writeReport(t, f, HTMLOptions{MaxImageWidth: 200}, SingleFileLimit)
+	_, page := writeReport(t, f, HTMLOptions{MaxImageWidth: 200}, singleFileLimit)
 	if width := widthOf(t, embeddedPictures(t, page)[0]); width != 200 {
 		t.Errorf("the width is %d", width)
 	}
-	_, page = writeReport(t, f, HTMLOptions{ImageQuality: 10}, SingleFileLimit)
+	_, page = writeReport(t, f, HTMLOptions{ImageQuality: 10}, singleFileLimit)
 	if got := embeddedPictures(t, page)[0]; widthOf(t, got) != 640 || len(got) >= len(screenshot(t, 0, 640)) {
 		t.Errorf("a low quality gives %d bytes", len(got))
 	}
@@ -140,7 +140,7 @@ func TestNothingOutsideTheFolderIsUsed(t *testing.T) {
 		}
 	}
 	f.Runs[0].FinalScreenshot = "notes.jpg"
-	if _, page := writeReport(t, f, HTMLOptions{}, SingleFileLimit); len(embeddedPictures(t, page)) > 0 {
+	if _, page := writeReport(t, f, HTMLOptions{}, singleFileLimit); len(embeddedPictures(t, page)) > 0 {
 		t.Error("a file from outside, or one that is no picture, is embedded")
 	}
 }

@@ -3,12 +3,14 @@ package report
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
-	"sync/atomic"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -46,18 +48,17 @@ func (r *results) pack() ([]*part, error) {
 	add(&part{name: "export:json"}, r.writeJSON)
 	add(&part{name: "export:csv"}, r.writeCSV)
 
-	return parts, inParallel(len(parts), func() func(int) error {
-		zip := gzip.NewWriter(nil)
-		return func(i int) error {
-			var packed bytes.Buffer
-			zip.Reset(&packed)
-			if err := writers[i](zip); err != nil {
-				return fmt.Errorf("%s: %w", parts[i].name, err)
-			}
-			err := zip.Close()
-			parts[i].Data = packed.Bytes()
-			return err
+	zips := sync.Pool{New: func() any { return gzip.NewWriter(nil) }} // Each holds about a megabyte.
+	return parts, forEach(len(parts), func(i int) error {
+		var packed bytes.Buffer
+		zip := zips.Get().(*gzip.Writer)
+		defer zips.Put(zip)
+		zip.Reset(&packed)
+		if err := errors.Join(writers[i](zip), zip.Close()); err != nil {
+			return fmt.Errorf("%s: %w", parts[i].name, err)
 		}
+		parts[i].Data = packed.Bytes()
+		return nil
 	})
 }
 
@@ -75,27 +76,12 @@ func (p *part) size() int {
 	return size
 }
 
-// inParallel does n jobs on all processors. Each processor gets its own worker,
-// which can keep costly state between jobs.
-func inParallel(n int, newWorker func() func(job int) error) error {
-	var next atomic.Int64
-	var group errgroup.Group
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error {
-			work := newWorker()
-			for job := int(next.Add(1)) - 1; job < n; job = int(next.Add(1)) - 1 {
-				if err := work(job); err != nil {
-					next.Store(int64(n))
-					return err
-				}
-			}
-			return nil
-		})
+// forEach does n jobs on all processors, and starts none after one has failed.
+func forEach(n int, work func(job int) error) error {
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for job := 0; job < n && failed.Err() == nil; job++ {
+		group.Go(func() error { return work(job) })
 	}
 	return group.Wait()
-}
-
-// forEach is inParallel for jobs that need no state.
-func forEach(n int, work func(job int) error) error {
-	return inParallel(n, func() func(int) error { return work })
 }

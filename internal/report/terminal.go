@@ -40,7 +40,7 @@ const (
 
 // Terminal prints the matrix, each agent's figures, the totals and the top finding.
 func Terminal(w io.Writer, f *artifact.Folder, opts TerminalOptions) error {
-	t := &terminal{results: newResults(f), color: opts.Color, width: max(cmp.Or(opts.Width, 100), 40), told: map[string]bool{}}
+	t := newTerminal(f, opts)
 	if len(t.Tasks) > 0 {
 		t.matrix()
 		t.agents()
@@ -57,6 +57,10 @@ type terminal struct {
 	out   strings.Builder
 	// told has the reasons that have been printed in full.
 	told map[string]bool
+}
+
+func newTerminal(f *artifact.Folder, opts TerminalOptions) *terminal {
+	return &terminal{results: newResults(f), color: opts.Color, width: max(cmp.Or(opts.Width, 100), 40), told: map[string]bool{}}
 }
 
 func (t *terminal) styled(style, text string) string {
@@ -196,24 +200,26 @@ func (t *terminal) agents() {
 	t.line("")
 }
 
+// field prints a labelled line of the summary.
+func (t *terminal) field(label, style, text string) {
+	t.note(t.styled(bold, fmt.Sprintf("%-9s", label)), t.styled(faint, "       │ "), style, text, 2*noteLines)
+}
+
 func (t *terminal) totals() {
-	field := func(label, style, text string) {
-		t.note(t.styled(bold, fmt.Sprintf("%-9s", label)), t.styled(faint, "       │ "), style, text, 2*noteLines)
-	}
-	field("Result", "", cellsText(t.Totals.Cells))
-	field("Runs", "", runsText(t.Totals))
-	field("Cost", "", totalText(t.Totals))
+	t.field("Result", "", cellsText(t.Totals.Cells))
+	t.field("Runs", "", runsText(t.Totals))
+	t.field("Cost", "", totalText(t.Totals))
 	if t.Totals.WallMs > 0 {
-		field("Time", "", durationText(t.Totals.WallMs))
+		t.field("Time", "", durationText(t.Totals.WallMs))
 	}
 	if stopped := t.folder.Manifest.Stopped; stopped != "" {
-		field("Stopped", yellow, stopped)
+		t.field("Stopped", yellow, stopped)
 	}
 	for _, caveat := range t.folder.Manifest.Caveats {
-		field("Caveat", yellow, caveat)
+		t.field("Caveat", yellow, caveat)
 	}
 	if problems := t.folder.Problems; len(problems) > 0 {
-		field("Missing", yellow, problems[0]+counted(len(problems)-1, "more"))
+		t.field("Missing", yellow, problems[0]+counted(len(problems)-1, "more"))
 	}
 	if len(t.diagnosis.Groups) > 0 {
 		top := t.diagnosis.Groups[0]

@@ -6,6 +6,12 @@ import (
 	"sort"
 )
 
+// Differ returns Fisher's two-sided p-value for two rates being the same.
+func Differ(a, b Rate) float64 {
+	p, _ := exactTest([][2]Rate{{a, b}})
+	return p
+}
+
 // exactTest returns the two-sided p-value for two agents having the same chance
 // on each task, and which of them passed more than that predicts: positive for
 // the first. Given a task's total passes, the first agent's share of them is

@@ -67,10 +67,7 @@ type Totals struct {
 
 // Summarize computes the figures of a folder.
 func Summarize(f *artifact.Folder) *Summary {
-	runs := map[artifact.CellKey][]*artifact.Run{}
-	for _, r := range f.Runs {
-		runs[r.Key()] = append(runs[r.Key()], r)
-	}
+	runs := f.RunsByCell()
 	s := &Summary{Tasks: []*Task{}, Agents: []*Agent{}}
 	tasks, columns := map[string]*Task{}, map[string][]*Cell{}
 	previous := lastVerdicts(f.History)

@@ -48,7 +48,7 @@ function findingCard(group, withRuns) {
       related,
       h("p", "advice", h("strong", "", "What to do. "), group.advice),
       h("p", "finding-actions", h("a", { class: "button primary", href: exampleAddress(group) }, icon("play"), "Watch it happen"), h("span", "muted", where)),
-      withRuns && fold(`All ${plural(group.cases.length, "run")}`, () => caseList(group))),
+      withRuns && fold(`${plural(group.cases.length, "run")} met this`, () => caseList(group))),
     picture);
 }
 
