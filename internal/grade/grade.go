@@ -64,13 +64,9 @@ func (e evidence) url(a task.Assertion) result {
 		r.seen += ", which failed to load"
 	case pattern.Match(a.Pattern, e.URL):
 		r.ok = true
-	case !pattern.Whole(a.Pattern):
-		r.seen += wholeHint
 	}
 	return r
 }
-
-const wholeHint = " (a pattern must match the whole URL, so begin it with **)"
 
 // finalLoad returns the request that brought the final page, if the log has it.
 func (e evidence) finalLoad() page.Request {

@@ -41,7 +41,6 @@ func TestURL(t *testing.T) {
 	e := evidence{URL: address}
 	expect(t, `type: url, pattern: "**/cart?**"`, e, true, "token=REDACTED")
 	expect(t, `type: url, pattern: "**/cart"`, e, false, `expected the final URL to match "**/cart"; saw https://a.test/cart?`)
-	expect(t, `type: url, pattern: /cart`, e, false, "begin it with **")
 	e.Requests = []page.Request{{URL: address, ResourceType: "document", Failed: "net::ERR_CONNECTION_RESET"}}
 	expect(t, `type: url, pattern: "**/cart**"`, e, false, "failed to load")
 }

@@ -130,9 +130,6 @@ func (e evidence) nearest(a task.Assertion, filter requestFilter) string {
 		}
 		lines = append(lines, line)
 	}
-	if !pattern.Whole(a.Pattern) {
-		return firstFew(lines) + wholeHint
-	}
 	return firstFew(lines)
 }
 

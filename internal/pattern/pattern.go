@@ -58,8 +58,12 @@ func readable(address string) string {
 // Match compiles a pattern and matches one URL against it.
 func Match(pattern, address string) bool { return Compile(pattern).Match(address) }
 
-var start = regexp.MustCompile(`^(?:[a-z?]*\*\*|[a-z*?]+:[/*?]|(?:about|blob|data):)`)
+var (
+	start = regexp.MustCompile(`^(?:(?:[htpsw?]*|about|blob|data)\*(?:\*|/[/*])|[a-z*?-]+:[/*?]|(?:about|blob|data):)`)
+	// A browser puts a slash after the host.
+	noPath = regexp.MustCompile(`^https?://[^/*?{]+$`)
+)
 
-// Whole reports whether the pattern begins as a whole URL does. One that does
-// not, such as /cart or */cart, matches no web address.
-func Whole(pattern string) bool { return start.MatchString(pattern) }
+// Whole reports whether the pattern has the form of a whole URL. One that does
+// not, such as /cart, */cart or https://example.com, matches no web address.
+func Whole(pattern string) bool { return start.MatchString(pattern) && !noPath.MatchString(pattern) }

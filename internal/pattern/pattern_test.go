@@ -37,6 +37,7 @@ func TestMatch(t *testing.T) {
 func TestWhole(t *testing.T) {
 	for pattern, want := range map[string]bool{
 		"**": true, "**pay**": true, "https://a.test/": true, "*://a.test/**": true, "http**": true, "about:blank": true,
+		"*/**/cart": true, "*//a.test/": true, "https://a.test*": true, "https://a.test": false, "*pay**": false, "checkout**": false,
 		"/cart": false, "*/cart": false, "*pay*": false, "a.test/**": false, "localhost:3000/**": false,
 	} {
 		if got := Whole(pattern); got != want {

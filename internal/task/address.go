@@ -15,25 +15,25 @@ func isPath(address string) bool {
 
 var credentials = regexp.MustCompile(`^\w+://[^/?#]*@`)
 
-// wrongURL says why the text is not an absolute web address, or nothing.
-func wrongURL(address string) string {
+// wrongURL says why the text is not an absolute web address, or nothing. want
+// completes "must be ...".
+func wrongURL(address, want string) string {
 	switch {
 	case credentials.MatchString(address):
 		return "must not hold user:pass@, because URLs are stored with each run; use basicAuth"
 	case pattern.Origin(address) == "":
-		return "must be an http or https URL, not " + quote(address)
+		return "must be " + want + ", not " + quote(address)
 	}
 	return ""
 }
 
+const aURL = "an http or https URL"
+
 var (
 	trimmed     = as(text, strings.TrimSpace)
-	absoluteURL = trimmed.check(wrongURL)
+	absoluteURL = trimmed.check(func(address string) string { return wrongURL(address, aURL) })
 	urlOrPath   = trimmed.check(func(address string) string {
-		if isPath(address) {
-			return ""
-		}
-		return strings.Replace(wrongURL(address), "URL, not", "URL or a path that begins with /, not", 1)
+		return unless(isPath(address), wrongURL(address, aURL+" or a path that begins with /"))
 	})
 	entryURL = templated(urlOrPath, notInPublic)
 
@@ -46,11 +46,11 @@ var (
 	})
 	hosts = oneOrMore(host, someOf(host))
 
-	// A pattern that forbids something would do harm in silence by matching nothing.
-	wholePattern = templated(text.check(wrongPattern), notInPublic)
+	// A pattern that matches nothing would fail every run, or forbid nothing.
+	wholePattern = trimmed.check(func(p string) string {
+		return unless(pattern.Whole(p) || strings.HasPrefix(p, "{{"),
+			fmt.Sprintf("%s can match no URL, because a pattern matches the whole of one; did you mean %s?", quote(p), quote("**"+strings.Trim(p, "*")+"**")))
+	})
+	urlPattern   = templated(wholePattern, "")
+	blockPattern = templated(wholePattern, notInPublic)
 )
-
-func wrongPattern(p string) string {
-	return unless(pattern.Whole(p), fmt.Sprintf("%s can match no URL, because a pattern matches the whole of one; did you mean %s?",
-		quote(p), quote("**"+strings.Trim(p, "*")+"**")))
-}

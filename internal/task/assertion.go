@@ -67,13 +67,7 @@ type assertionKey = field[Assertion]
 var (
 	status = as(matching(`^[1-5]([0-9][0-9]|xx|XX)$`, "a status such as 200, or a class such as 2xx"), strings.ToLower)
 
-	selector = convert(prose, func(r *reader, n *node, s string) string {
-		if cutOffID.MatchString(n.comment) {
-			r.fail(n, "YAML reads %s as a comment; put the whole selector in quotes, or a space after the #", quote(n.comment))
-		}
-		return s
-	})
-	cutOffID = regexp.MustCompile(`^#[\pL_]`)
+	selector = uncut(prose, regexp.MustCompile(`^#[\pL_]`))
 
 	regularExpression = prose.check(func(s string) string {
 		if _, err := regexp.Compile(fill(s, func(string) (string, bool) { return "x", true })); err != nil {
@@ -84,16 +78,16 @@ var (
 
 	assertionTypes = map[string]shape[Assertion]{
 		AssertURL: assertion(AssertURL, []assertionKey{
-			key("pattern", prose, func(a *Assertion, v string) { a.Pattern = v }, "Matches the whole final URL: ** is any text, * any text without /, ? any one character.").required(),
+			key("pattern", urlPattern, func(a *Assertion, v string) { a.Pattern = v }, "Matches the whole final URL: ** is any text, * any text without /, ? any one character.").required(),
 		}),
 		AssertDOM: assertion(AssertDOM, []assertionKey{
 			key("selector", selector, func(a *Assertion, v string) { a.Selector = v }, "A CSS selector. It enters open shadow roots.").required(),
 			key("state", choice(Visible, Attached, HasText, Absent, Hidden), func(a *Assertion, v string) { a.State = v }, "What must hold of the matches. The default is visible."),
 			key("text", prose, func(a *Assertion, v string) { a.Text = v }, "With state: text, what a match must contain."),
-			key("frame", prose, func(a *Assertion, v string) { a.Frame = v }, "A URL pattern for the frame to look in. The default is the top document."),
+			key("frame", urlPattern, func(a *Assertion, v string) { a.Frame = v }, "A URL pattern for the frame to look in. The default is the top document."),
 		}, where(checkDOM)),
 		AssertNetwork: assertion(AssertNetwork, []assertionKey{
-			key("urlPattern", prose, func(a *Assertion, v string) { a.Pattern = v }, "Matches the whole URL of a request.").required(),
+			key("urlPattern", urlPattern, func(a *Assertion, v string) { a.Pattern = v }, "Matches the whole URL of a request.").required(),
 			key("method", method, func(a *Assertion, v string) { a.Method = v }, "The request's method."),
 			key("status", status, func(a *Assertion, v string) { a.Status = v }, "The response's status, such as 200 or 2xx."),
 			key("body", contentShape, func(a *Assertion, v Content) { a.Content = v }, "A substring of the request's body, or a subset of its JSON or form fields."),
@@ -191,13 +185,7 @@ func checkNetwork(r *reader, n *node, a *Assertion) {
 	if a.Blocked && n.has("status") {
 		r.fail(n.get("status"), "a blocked request has no status")
 	}
-	if a.Count == nil || *a.Count != 0 || n.get("count").text != "0" {
-		return
-	}
-	if a.Blocked {
+	if a.Blocked && a.Count != nil && n.get("count").text == "0" {
 		r.fail(n.get("blocked"), "does not go with count: 0, which forbids blocked requests too")
-	}
-	if wrong := wrongPattern(a.Pattern); wrong != "" && a.Pattern != "" {
-		r.fail(n.get("urlPattern"), "%s", wrong)
 	}
 }

@@ -82,7 +82,7 @@ func (t *Task) site(b Binding) (site, error) {
 	if base == "" {
 		return site{}, fmt.Errorf("entryUrl %s is a path, and there is no base URL; pass --base-url, or set baseUrl in errand.yaml", quote(t.EntryURL))
 	}
-	if wrong := wrongURL(base); wrong != "" {
+	if wrong := wrongURL(base, aURL); wrong != "" {
 		return site{}, fmt.Errorf("the base URL %s", wrong)
 	}
 	root, err := url.Parse(base)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"errand/internal/secret"
+	"errand/internal/testkit/must"
 )
 
 func TestDates(t *testing.T) {
@@ -24,7 +25,7 @@ func TestDates(t *testing.T) {
 
 func TestBindFillsACopy(t *testing.T) {
 	task := everything()
-	bound := must(task.Bind(Binding{Today: time.Date(2027, time.March, 1, 0, 0, 0, 0, time.UTC)}))
+	bound := must.Get(task.Bind(Binding{Today: time.Date(2027, time.March, 1, 0, 0, 0, 0, time.UTC)}))
 	equal(t, task, everything())
 	equal(t, bound.Digest, task.Digest)
 	equal(t, bound.Goal, "Return the kettle by Mar 15, 2027, to the café in Zürich.")
@@ -48,7 +49,7 @@ func TestEntryURL(t *testing.T) {
 		{"https://bücher.test#a", Binding{BaseURL: "http://x.test", Override: true}, "http://x.test#a"},
 		{"http://localhost:3000", Binding{BaseURL: "http://localhost:30001", Override: true}, "http://localhost:30001"},
 	} {
-		equal(t, must(parse(t, strings.Replace(minimal, "https://shop.test", c.entry, 1)).Bind(c.binding)).EntryURL, c.want)
+		equal(t, must.Get(parse(t, strings.Replace(minimal, "https://shop.test", c.entry, 1)).Bind(c.binding)).EntryURL, c.want)
 	}
 	for base, want := range map[string]string{"": "--base-url", "x.test": "http or https"} {
 		if _, err := (&Task{EntryURL: "/"}).Bind(Binding{BaseURL: base}); err == nil || !strings.Contains(err.Error(), want) {
@@ -61,27 +62,27 @@ func TestOverrideLeavesNothingOnProduction(t *testing.T) {
 	for _, entry := range []string{"https://shop.test/orders", "/orders"} {
 		task := everything()
 		task.EntryURL, task.AllowedDomains = entry, append(task.AllowedDomains, "*.test")
-		bound := must(task.Bind(Binding{BaseURL: "http://localhost:8080", Override: true}))
+		bound := must.Get(task.Bind(Binding{BaseURL: "http://localhost:8080", Override: true}))
 		equal(t, bound.AllowedDomains, []string{"localhost", "*.carrier.test"})
 		equal(t, bound.BlockRequests, []string{"**/metrics**", "http://localhost:8080/api/pay**", "https://shop.test/api/pay**"})
 		equal(t, bound.Reset[1].Command, "curl http://localhost:8080/seed https://shop.test.example/seed")
 		bound.BlockRequests, bound.BaseURL = nil, ""
-		equal(t, regexp.MustCompile(`//shop\.test[/"]\S{0,20}`).FindAllString(string(must(json.Marshal(bound))), -1), nil)
+		equal(t, regexp.MustCompile(`//shop\.test[/"]\S{0,20}`).FindAllString(string(must.Get(json.Marshal(bound))), -1), nil)
 	}
 }
 
 func TestOverrideMovesPatterns(t *testing.T) {
 	task := parse(t, minimal+`blockRequests: ["**shop.test/a", "*://shop.test/b", "http://shop.test/c", "**myshop.test/d"]`)
-	got := must(task.Bind(Binding{BaseURL: "https://x.test:81", Override: true})).BlockRequests
+	got := must.Get(task.Bind(Binding{BaseURL: "https://x.test:81", Override: true})).BlockRequests
 	equal(t, got[:4], []string{"**x.test:81/a", "*://x.test:81/b", "https://x.test:81/c", "**myshop.test/d"})
 }
 
 func TestSecretsAreEscapedForTheirPlace(t *testing.T) {
 	secrets := secret.New([]secret.Value{{Name: "PW", Value: `a"b&c.`, Origins: []string{"https://shop.test"}}})
 	request := Request{URL: "https://shop.test/?p={{PW}}", Headers: map[string]string{"X": "{{PW}}"}, Body: `{"p":"{{PW}}"}`, JSON: true}
-	equal(t, must(request.Filled(secrets)), Request{URL: "https://shop.test/?p=a%22b%26c.", Headers: map[string]string{"X": `a"b&c.`}, Body: `{"p":"a\"b&c."}`, JSON: true})
-	equal(t, must(Reveal([]Assertion{{Text: "{{PW}}", Matches: "{{PW}}"}}, secrets)), []Assertion{{Text: `a"b&c.`, Matches: `a"b&c\.`}})
-	equal(t, must(Script(`f("{{PW}}")`, "https://shop.test/", secrets)), `f("a\"b\u0026c.")`)
+	equal(t, must.Get(request.Filled(secrets)), Request{URL: "https://shop.test/?p=a%22b%26c.", Headers: map[string]string{"X": `a"b&c.`}, Body: `{"p":"a\"b&c."}`, JSON: true})
+	equal(t, must.Get(Reveal([]Assertion{{Text: "{{PW}}", Matches: "{{PW}}"}}, secrets)), []Assertion{{Text: `a"b&c.`, Matches: `a"b&c\.`}})
+	equal(t, must.Get(Script(`f("{{PW}}")`, "https://shop.test/", secrets)), `f("a\"b\u0026c.")`)
 
 	request.URL = "https://other.test/"
 	_, inRequest := Reveal([]Assertion{{Request: &request}}, secrets)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"errand/internal/testkit/must"
 )
 
 func write(t testing.TB, path, content string) {
@@ -52,6 +54,13 @@ func TestLoadNamesBothPlacesOfAnID(t *testing.T) {
 	equal(t, len(tasks), 1)
 }
 
+func TestLoadRefusesALargeFile(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "t.yaml")
+	write(t, name, minimal+"judge: "+strings.Repeat("x", maxFileSize))
+	_, err := Load([]string{name}, nil)
+	oneProblem(t, err, "limit of 1 MiB")
+}
+
 func BenchmarkLoad(b *testing.B) {
 	for _, files := range []int{1000, 10_000} {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
@@ -60,7 +69,7 @@ func BenchmarkLoad(b *testing.B) {
 				write(b, filepath.Join(dir, fmt.Sprint(i, ".yaml")), strings.Replace(cleanForm, "404", fmt.Sprint(i), 1))
 			}
 			for b.Loop() {
-				must(Load([]string{dir}, nil))
+				must.Get(Load([]string{dir}, nil))
 			}
 		})
 	}

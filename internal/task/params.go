@@ -23,7 +23,7 @@ var (
 	paramName   = text.check(func(name string) string {
 		return unless(paramSyntax.MatchString(name) && !isDate(name), quote(name)+" cannot name a parameter: use letters, digits, _ and -, and not today")
 	})
-	paramValue = convert(anyText, func(_ *reader, n *node, _ string) *node { return n })
+	paramValue = convert(uncut(anyText, numberSign), func(_ *reader, n *node, _ string) *node { return n })
 
 	paramsShape = either("a list of rows, or a mapping of names to lists or ranges",
 		someOf(as(mapOf(paramName, paramValue), func(m map[string]*node) row { return m })),

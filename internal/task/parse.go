@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Parse reads the tasks in one file's content. Paths in it are relative to the
-// folder of name, and p may be nil. If anything is invalid the error is
+// Parse reads the tasks in one file's content, which is UTF-8. Paths in it are relative
+// to the folder of name, and p may be nil. If anything is invalid the error is
 // Problems, and the valid tasks are returned too.
 func Parse(name string, data []byte, p *Project) ([]*Task, error) {
 	var c collection

@@ -15,6 +15,7 @@ import (
 
 	"errand/internal/money"
 	"errand/internal/page"
+	"errand/internal/testkit/must"
 )
 
 const (
@@ -24,13 +25,6 @@ const (
 	shopProject = "testdata/shop/errand.yaml"
 	shopTask    = "testdata/shop/everything.yaml"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func parseAll(t *testing.T, text string) []*Task {
 	t.Helper()
@@ -46,7 +40,9 @@ func parse(t *testing.T, text string) *Task {
 	return parseAll(t, text)[0]
 }
 
-func everything() *Task { return must(Load([]string{shopTask}, must(LoadProject(shopProject))))[0] }
+func everything() *Task {
+	return must.Get(Load([]string{shopTask}, must.Get(LoadProject(shopProject))))[0]
+}
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
@@ -80,7 +76,7 @@ func TestEveryKey(t *testing.T) {
 	equal(t, got.BlockRequests, []string{"**/metrics**", "https://shop.test/api/pay**"})
 	equal(t, got.Viewport, page.Viewport{Width: 412, Height: 915, Scale: 2.625, Mobile: true})
 	equal(t, got.Locks, []string{"login:shopper", "reset", "storageState:" + got.StorageState, "warehouse"})
-	equal(t, string(must(os.ReadFile(got.Files["receipt.txt"]))), "a receipt\n")
+	equal(t, string(must.Get(os.ReadFile(got.Files["receipt.txt"]))), "a receipt\n")
 	equal(t, got.Setup[0].Request, &Request{Method: "POST", URL: "/api/orders", JSON: true, Body: `{"card":"{{CARD}}","item":"kettle","quantity":1,"zip":"02134"}`})
 	equal(t, got.Assertions[2], Assertion{Type: AssertNetwork, Pattern: "**/api/returns", Method: "POST", Status: "201", Count: new(1), Content: Content{`{"item":"kettle"}`, true}})
 	equal(t, got.Solution, []Step{
@@ -106,7 +102,7 @@ func TestEveryKey(t *testing.T) {
 
 func TestTaskSurvivesJSON(t *testing.T) {
 	want, got := everything(), new(Task)
-	if err := json.Unmarshal(must(json.Marshal(want)), got); err != nil {
+	if err := json.Unmarshal(must.Get(json.Marshal(want)), got); err != nil {
 		t.Fatal(err)
 	}
 	equal(t, got, want)
@@ -125,7 +121,7 @@ assertions:
 
 func savedForms() map[string]string {
 	utf16 := func(order unicode.Endianness) string {
-		return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(cleanForm))
+		return must.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(cleanForm))
 	}
 	return map[string]string{
 		"BOM": "\ufeff" + cleanForm, "CRLF": strings.ReplaceAll(cleanForm, "\n", "\r\n"),
@@ -133,6 +129,7 @@ func savedForms() map[string]string {
 		"markers":    "# note\n---\n" + cleanForm + "---\n# nothing\n",
 		"unquoted":   strings.NewReplacer(`"0.1"`, "0.1", `"404"`, "404", `"02134"`, "02134", `"no"`, "no", `"2027-01-02"`, "2027-01-02").Replace(cleanForm),
 		"any case":   strings.NewReplacer("POST", "post", "2xx", "2XX", "200", `"200"`).Replace(cleanForm),
+		"folded":     strings.Replace(cleanForm, `{type: network, urlPattern: "**/a", method: POST, status: 2xx}`, "type: network\n    method: POST\n    status: 2xx\n    urlPattern: >\n      **/a", 1),
 		"no version": strings.TrimPrefix(cleanForm, "specVersion: \"0.1\"\n"),
 		"merge key": strings.NewReplacer(`- {type: network, urlPattern: "**/a"`, `- &first {type: network, urlPattern: "**/a"`,
 			`{type: network, urlPattern: "**/b", method: POST,`, `{urlPattern: "**/b", <<: *first,`).Replace(cleanForm),
@@ -141,7 +138,11 @@ func savedForms() map[string]string {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range savedForms() {
-		t.Run(name, func(t *testing.T) { equal(t, parseAll(t, text), parseAll(t, cleanForm)) })
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			write(t, "t.yaml", text)
+			equal(t, must.Get(Load([]string{"t.yaml"}, nil)), parseAll(t, cleanForm))
+		})
 	}
 }
 
@@ -187,6 +188,10 @@ var mistakes = []struct{ text, want string }{
 	{upToChecks + "  - {tpye: url}", `did you mean "type"?`},
 	{upToChecks + "  - {type: network, url: '**'}", `did you mean "urlPattern"?`},
 	{upToChecks + "  - {type: network, urlPattern: /pay, count: 0}", "can match no URL"},
+	{upToChecks + "  - {type: url, pattern: /thanks}", `did you mean "**/thanks**"?`},
+	{minimal + "blockRequests: https://pay.test", "can match no URL"},
+	{upToChecks + "  - type: answer\n    contains: Order #1001", `reads "#1001" as a comment`},
+	{minimal + "params:\n- n: Item #3", `reads "#3" as a comment`},
 	{upToChecks + "  - {type: dom, selector: a, text: b}", "only with state: text"},
 	{upToChecks + "  - {type: dom, selector: a, state: text}", `missing key "text"`},
 	{upToChecks + "  - {type: answer}", "needs contains, equals, matches or number"},
@@ -212,7 +217,6 @@ var mistakes = []struct{ text, want string }{
 	{minimal + "params: {n: 1..999999999999}", "limit of 10000 tasks"},
 	{minimal + "params: {a: 1..100, b: 1..100, c: 1..100}", "limit of 10000 tasks"},
 	{minimal + "params: {n: 1..1000}\njudge: " + strings.Repeat("x", 100_000), "limit of 64 MiB"},
-	{minimal + "judge: " + strings.Repeat("x", maxFileSize), "limit of 1 MiB"},
 	{minimal + "tags: " + strings.Repeat("[", 5000), "depth of 32"},
 	{minimal + "tags: &self [*self]", "an alias holds itself"},
 	{minimal + aliasesOfAliases(), "with its aliases expanded"},
@@ -246,7 +250,7 @@ func TestBracesThatAreText(t *testing.T) {
 		"specVersion: '0.1'\n" + strings.Replace(minimal, "Do it", "Type {{name}}", 1):  "Type {{name}}",
 		strings.Replace(minimal, "Do it", `Type \{{name}} \{{today}} {{ 1+1 }} {a}`, 1): "Type {{name}} {{today}} {{ 1+1 }} {a}",
 	} {
-		equal(t, must(parse(t, text).Bind(Binding{})).Goal, want)
+		equal(t, must.Get(parse(t, text).Bind(Binding{})).Goal, want)
 	}
 }
 
@@ -292,7 +296,7 @@ func TestInlineLogin(t *testing.T) {
 func TestDigest(t *testing.T) {
 	const hook = "reset: [{command: make reset}]\n"
 	base := parse(t, minimal+hook).Digest
-	moved := must(Parse("elsewhere/u.yaml", []byte(minimal+hook+"tags: x\ndescription: y\nmaxSteps: 20\npassPolicy: {k: 9}"), nil))[0]
+	moved := must.Get(Parse("elsewhere/u.yaml", []byte(minimal+hook+"tags: x\ndescription: y\nmaxSteps: 20\npassPolicy: {k: 9}"), nil))[0]
 	equal(t, moved.Digest, base)
 	for _, changed := range []string{minimal, minimal + hook + "maxSteps: 21", strings.Replace(minimal, "done", "other", 1) + hook} {
 		if parse(t, changed).Digest == base {
@@ -313,16 +317,16 @@ func TestTrials(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(must(os.ReadFile(shopTask)))
-	f.Add(must(os.ReadFile(shopProject)))
+	f.Add(must.Get(os.ReadFile(shopTask)))
+	f.Add(must.Get(os.ReadFile(shopProject)))
 	for _, c := range mistakes {
 		if len(c.text) < 300 {
 			f.Add([]byte(c.text))
 		}
 	}
-	project := must(LoadProject(shopProject))
+	project := must.Get(LoadProject(shopProject))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = ParseProject(shopProject, data) // it must not panic
+		_, _ = parseProject(shopProject, data) // it must not panic
 		tasks, err := Parse(shopTask, data, project)
 		if _, ok := errors.AsType[Problems](err); !ok && (err != nil || len(tasks) == 0) {
 			t.Fatalf("%d tasks, and the error %v", len(tasks), err)

@@ -58,8 +58,8 @@ func templated(s shape[string], barred string) shape[string] {
 }
 
 var (
-	prose    = templated(text, "")
-	anyProse = templated(anyText, "")
+	prose    = templated(uncut(text, numberSign), "")
+	anyProse = templated(uncut(anyText, numberSign), "")
 )
 
 const notInPublic = "this text is stored with each run"

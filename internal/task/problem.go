@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"errand/internal/words"
 )
 
 // Problem is one mistake in a file. Line and Column count from 1, and are zero
@@ -52,13 +53,7 @@ func (ps Problems) err() error {
 }
 
 // quote makes a user's text short and safe to print.
-func quote(text string) string {
-	const most = 60
-	if utf8.RuneCountInString(text) > most {
-		text = string([]rune(text)[:most]) + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(text string) string { return strconv.Quote(words.Clip(text, 60)) }
 
 // nearest returns the known word that was probably meant, or nothing.
 func nearest(word string, known []string) string {
@@ -97,10 +92,10 @@ func suggest(word string, known []string) string {
 }
 
 // series writes "a, b or c".
-func series(words []string, conjunction string) string {
-	last := len(words) - 1
+func series(items []string, conjunction string) string {
+	last := len(items) - 1
 	if last == 0 {
-		return words[0]
+		return items[0]
 	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }

@@ -7,11 +7,12 @@ import (
 
 	"errand/internal/money"
 	"errand/internal/page"
+	"errand/internal/testkit/must"
 )
 
 func TestProject(t *testing.T) {
-	p := must(LoadProject(shopProject))
-	dir := must(filepath.Abs(filepath.Dir(shopProject)))
+	p := must.Get(LoadProject(shopProject))
+	dir := must.Get(filepath.Abs(filepath.Dir(shopProject)))
 	equal(t, []any{p.Dir, p.Out, p.Runs, p.Budget, p.Timeout, p.Browser}, []any{dir, filepath.Join(dir, "results"), 3, money.FromDollars(12.5), 5 * time.Minute, "edge"})
 	equal(t, p.Prices["openai/local"], Price{Input: money.FromDollars(0.042), CacheRead: money.FromDollars(0.01), CacheWrite: money.FromDollars(0.042)})
 	equal(t, p.WebServer, &WebServer{Command: "npm start", URL: "http://localhost:3000", Dir: dir, Timeout: time.Minute, Reuse: true})
@@ -24,9 +25,9 @@ func TestProject(t *testing.T) {
 
 func TestProjectIsOptional(t *testing.T) {
 	t.Chdir(t.TempDir())
-	equal(t, must(LoadProject("")).File, "")
+	equal(t, must.Get(LoadProject("")).File, "")
 	write(t, "errand.yaml", "# nothing yet\n")
-	equal(t, must(LoadProject("")).File, "errand.yaml")
+	equal(t, must.Get(LoadProject("")).File, "errand.yaml")
 	if _, err := LoadProject("other.yaml"); err == nil {
 		t.Error("a named file must exist")
 	}
@@ -49,19 +50,19 @@ func TestProjectMistakes(t *testing.T) {
 		"agents: {a: {mcp: [x]}}":                            `missing key "model"`,
 		"logins: {a: {entryUrl: /, steps: [type: '{{P}}']}}": "unknown placeholder {{P}}",
 	} {
-		_, err := ParseProject("errand.yaml", []byte(text))
+		_, err := parseProject("errand.yaml", []byte(text))
 		oneProblem(t, err, want)
 	}
 }
 
 func TestDefaultsBelongToTheProjectFile(t *testing.T) {
-	p := must(ParseProject(shopProject, []byte(`
+	p := must.Get(parseProject(shopProject, []byte(`
 logins: {a: {entryUrl: /in, steps: [back]}}
 defaults:
   files: [receipt.txt]
   login: a
   setup: [script: "seed({{n}})"]`)))
-	got := must(Parse("elsewhere/t.yaml", []byte(minimal+"params: {n: [7]}\nlogin: false"), p))[0]
+	got := must.Get(Parse("elsewhere/t.yaml", []byte(minimal+"params: {n: [7]}\nlogin: false"), p))[0]
 	equal(t, got.Files["receipt.txt"], filepath.Join(p.Dir, "receipt.txt"))
 	equal(t, got.Setup, []Hook{{Script: "seed(7)"}})
 	equal(t, got.Login, nil)

@@ -37,12 +37,10 @@ func LoadProject(path string) (*Project, error) {
 	} else if err != nil {
 		return nil, Problems{fileProblem(path, err)}
 	}
-	return ParseProject(path, data)
+	return parseProject(path, data)
 }
 
-// ParseProject reads a project file's content. Paths in it are relative to the
-// folder of name.
-func ParseProject(name string, data []byte) (*Project, error) {
+func parseProject(name string, data []byte) (*Project, error) {
 	r := &reader{project: &Project{}}
 	var p Project
 	docs, _ := r.documents(name, data)

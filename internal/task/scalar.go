@@ -23,6 +23,19 @@ var anyText = shape[string]{"text", []kind{scalar},
 
 var text = anyText.check(func(s string) string { return unless(strings.TrimSpace(s) != "", "must not be empty") })
 
+var numberSign = regexp.MustCompile(`^#\d`)
+
+// uncut refuses a value whose line goes on with a comment that looks like the rest
+// of the value, as in: text: Order #1001.
+func uncut(s shape[string], rest *regexp.Regexp) shape[string] {
+	return convert(s, func(r *reader, n *node, value string) string {
+		if rest.MatchString(n.comment) {
+			r.fail(n, "YAML reads %s as a comment; put the whole value in quotes, or a space after the #", quote(n.comment))
+		}
+		return value
+	})
+}
+
 // parsed is a single value that parse accepts.
 func parsed[T any](want string, schema jsonschema.Schema, parse func(string) (T, bool)) shape[T] {
 	return shape[T]{want, []kind{scalar}, func(r *reader, n *node) T {

@@ -99,7 +99,7 @@ var (
 		key("headers", headers, func(d *draft, v map[string]string) { d.Headers = v }, "Sent to the entry origin and headerHosts only. They may hold secrets."),
 		key("headerHosts", hosts, func(d *draft, v []string) { d.HeaderHosts = v }, "Other hosts that get headers and basicAuth."),
 		key("basicAuth", basicAuth, func(d *draft, v BasicAuth) { d.BasicAuth = &v }, "HTTP credentials for the entry origin and headerHosts."),
-		key("blockRequests", oneOrMore(wholePattern, listOf(wholePattern)), func(d *draft, v []string) { d.BlockRequests = v }, "URL patterns of requests that are recorded but never sent."),
+		key("blockRequests", oneOrMore(blockPattern, listOf(blockPattern)), func(d *draft, v []string) { d.BlockRequests = v }, "URL patterns of requests that are recorded but never sent."),
 		key("storageState", localPath, func(d *draft, v string) { d.StorageState = v }, "A file of cookies and storage in Playwright's format, which each run starts with."),
 		key("login", taskLogin, func(d *draft, v *Login) { d.Login = v }, "A login that is done once and reused: inline, a name under logins in errand.yaml, or false for none."),
 		key("reset", listOf(resetHook), func(d *draft, v []Hook) { d.Reset = v }, "Hooks that run before each run's entry page opens."),

@@ -23,16 +23,8 @@ func ReadText(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if int64(len(data)) > limit {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: tooLarge(limit)}
+		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("the file is larger than the limit of %.4g MiB", float64(limit)/(1<<20))}
 	}
-	return toUTF8(data)
-}
-
-func tooLarge(limit int64) error {
-	return fmt.Errorf("the file is larger than the limit of %.4g MiB", float64(limit)/(1<<20))
-}
-
-func toUTF8(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

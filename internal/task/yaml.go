@@ -25,9 +25,8 @@ const (
 
 // documents returns the file's YAML documents that are not empty, and whether
 // the whole file could be read.
-func (r *reader) documents(name string, data []byte) (docs []*node, whole bool) {
-	text, problem := readable(name, data)
-	if problem != nil {
+func (r *reader) documents(name string, text []byte) (docs []*node, whole bool) {
+	if problem := notText(name, text); problem != nil {
 		r.problems = append(r.problems, *problem)
 		return nil, false
 	}
@@ -60,31 +59,25 @@ func (r *reader) documents(name string, data []byte) (docs []*node, whole bool) 
 	return docs, true
 }
 
-// readable returns the data as UTF-8, or says where it stops being text.
-func readable(name string, data []byte) ([]byte, *Problem) {
-	text, err := toUTF8(data)
-	if err == nil && len(text) > maxFileSize {
-		err = tooLarge(maxFileSize)
-	}
-	if err != nil {
-		return nil, &Problem{File: name, Message: err.Error()}
-	}
+// notText says where a file stops being text, which the YAML library tells only
+// as an offset.
+func notText(name string, text []byte) *Problem {
 	at := Problem{File: name, Line: 1, Column: 1}
 	for rest := text; len(rest) > 0; at.Column++ {
 		c, size := utf8.DecodeRune(rest)
 		switch {
 		case c == 0 || c == utf8.RuneError && size == 1:
 			at.Message = "the file is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8"
-			return nil, &at
+			return &at
 		case c == '\n':
 			at.Line, at.Column = at.Line+1, 0
 		case c < ' ' && c != '\t' && c != '\r':
 			at.Message = fmt.Sprintf("the control character %U is not allowed in YAML", c)
-			return nil, &at
+			return &at
 		}
 		rest = rest[size:]
 	}
-	return text, nil
+	return nil
 }
 
 // slips are the usual causes of a syntax error, known by the look of the line.
