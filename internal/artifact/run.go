@@ -68,7 +68,7 @@ type Run struct {
 	FinalURL string `json:"finalUrl,omitempty"`
 	// FinalScreenshot shows the page as it was graded.
 	FinalScreenshot string `json:"finalScreenshotPath,omitempty"`
-	// FinalSnapshot is that page's text. It is kept for runs that gave an answer.
+	// FinalSnapshot is the text of the page on which the agent gave its answer, if it gave one.
 	FinalSnapshot string `json:"finalSnapshot,omitempty"`
 
 	StartedAtMs  int64         `json:"startedAtMs"`

@@ -12,6 +12,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/gate"
 	"errand/internal/report"
+	"errand/internal/words"
 )
 
 const defaultBaseline = "errand-baseline.json"
@@ -80,6 +81,6 @@ func (e *Env) saveBaseline(dir, to string, add bool) error {
 	for _, note := range notes {
 		e.say("note: %s with %s: %s", report.Plain(note.TaskID), report.Plain(note.Agent), note.Text)
 	}
-	e.print("Baseline saved to %s: %s.", to, plural(next.Len(), "cell"))
+	e.print("Baseline saved to %s: %s.", to, words.Count(next.Len(), "cell"))
 	return nil
 }

@@ -10,13 +10,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"errand/internal/report"
 	"errand/internal/runner"
 )
 
@@ -75,7 +74,7 @@ func Run(ctx context.Context, env *Env) int {
 		return 0
 	}
 	if message := err.Error(); message != "" && !errors.Is(err, context.Canceled) {
-		fmt.Fprintln(env.Stderr, "errand: "+plainLines(message))
+		fmt.Fprintln(env.Stderr, "errand: "+report.PlainLines(message))
 	}
 	if ctx.Err() != nil {
 		return exitInterrupted
@@ -115,12 +114,12 @@ func (e *Env) getenv(name string) string { return runner.Getenv(e.Environ, name)
 
 // say prints a line of progress.
 func (e *Env) say(format string, args ...any) {
-	fmt.Fprintln(e.Stderr, plainLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(e.Stderr, report.PlainLines(fmt.Sprintf(format, args...)))
 }
 
 // print prints a line of the result.
 func (e *Env) print(format string, args ...any) {
-	fmt.Fprintln(e.Stdout, plainLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(e.Stdout, report.PlainLines(fmt.Sprintf(format, args...)))
 }
 
 // terminal returns the size of the terminal behind a stream, if there is one that
@@ -132,21 +131,4 @@ func (e *Env) terminal(stream any) (width, height int, ok bool) {
 	}
 	width, height, err := term.GetSize(int(f.Fd()))
 	return width, height, err == nil && width > 0
-}
-
-// plainLines keeps a text's lines and indents, and drops what could steer a terminal.
-func plainLines(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, text)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -18,6 +18,7 @@ import (
 	"errand/internal/money"
 	"errand/internal/report"
 	"errand/internal/task"
+	"errand/internal/words"
 )
 
 // doctorCap is enough for a few steps of a large model's computer use.
@@ -107,7 +108,7 @@ func (c *checkup) machine(ctx context.Context, m *meter.Meter) {
 		path = pool.Version() + " at " + path
 	}
 	c.check("browser", path, err)
-	for _, provider := range []meter.Provider{meter.Anthropic, meter.OpenAI, meter.Google, meter.OpenRouter, meter.TypeSafe} {
+	for _, provider := range meter.Providers() {
 		c.optional(string(provider), "set up", m.Ready(provider))
 	}
 	sidecar, err := browseruse.Check(c.env.Environ)
@@ -165,7 +166,7 @@ func (c *checkup) live(ctx context.Context, f matrixFlags) error {
 		return err
 	}
 	for _, run := range folder.Runs {
-		c.check(run.Agent, fmt.Sprintf("passed the practice task in %s, for %s", plural(len(run.Steps), "step"), run.Usage.CostText()), liveTrouble(run))
+		c.check(run.Agent, fmt.Sprintf("passed the practice task in %s, for %s", words.Count(len(run.Steps), "step"), run.Usage.CostText()), liveTrouble(run))
 	}
 	return nil
 }

@@ -105,7 +105,7 @@ func programDigest(a task.Agent) string {
 	return artifact.Digest(data)
 }
 
-// submit carries the plan out on a fleet. It returns no folder if nothing started.
+// submit is run on a fleet.
 func (s *study) submit(ctx context.Context) (*artifact.Folder, error) {
 	fl, err := s.connect(ctx, s.flags.fleet, nil)
 	if err != nil {
@@ -135,7 +135,7 @@ func (s *study) submit(ctx context.Context) (*artifact.Folder, error) {
 	}
 	s.env.say("%s", s.headline())
 	matrix := runner.Matrix{Plan: s.plan, Kept: kept, Gate: s.gate, Progress: &progress{env: s.env}}
-	return matrix.Delegate(ctx, store, submission.Remote(s.flags.jobs, s.budget-s.meter.Spent()))
+	return begun(matrix.Delegate(ctx, store, submission.Remote(s.flags.jobs, s.budget-s.meter.Spent())))
 }
 
 // attach follows the study that an earlier process left running, if there is one,

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -19,6 +18,7 @@ import (
 	"errand/internal/page"
 	"errand/internal/pattern"
 	"errand/internal/snapshot"
+	"errand/internal/task"
 )
 
 func lookCommand(env *Env) *cobra.Command {
@@ -39,8 +39,9 @@ func lookCommand(env *Env) *cobra.Command {
 			}
 			defer w.close()
 			url := args[0]
-			if strings.HasPrefix(url, "/") && w.project.BaseURL != "" {
-				url = strings.TrimSuffix(w.project.BaseURL, "/") + url
+			// A path means what it does in a task.
+			if bound, err := (&task.Task{EntryURL: url}).Bind(task.Binding{Today: time.Now(), BaseURL: w.project.BaseURL}); err == nil && bound.EntryURL != url {
+				url = bound.EntryURL
 				if err := w.startSite(cmd.Context()); err != nil {
 					return err
 				}
@@ -78,7 +79,7 @@ func (w *workshop) look(ctx context.Context, url string, viewport page.Viewport,
 	if err != nil {
 		return nil, err
 	}
-	session, err := pool.Open(ctx, browser.Options{Start: time.Now(), EntryURL: url, Viewport: cmp.Or(viewport, page.Viewport{Width: 1280, Height: 800})})
+	session, err := pool.Open(ctx, browser.Options{EntryURL: url, Viewport: viewport})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"errand/internal/agent"
 	"errand/internal/meter"
 	"errand/internal/money"
+	"errand/internal/report"
 	"errand/internal/runner"
 )
 
@@ -113,7 +114,7 @@ func (s *study) describe() error {
 		if s.gate != nil && each > 0 {
 			most = s.budget // Extra trials may use what is left.
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n", cell.Task.ID, cell.Column, cell.K, cell.Required, cell.Task.MaxSteps, text, plainLines(cell.Record().EntryURL))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n", cell.Task.ID, cell.Column, cell.K, cell.Required, cell.Task.MaxSteps, text, report.Plain(cell.Record().EntryURL))
 	}
 	if err := table.Flush(); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/report"
 	"errand/internal/runner"
+	"errand/internal/words"
 )
 
 // progress prints a line for each finished run. On a terminal it also keeps the
@@ -97,7 +98,7 @@ func (p *progress) Finished(job runner.Job, run *artifact.Run) {
 
 func runLine(job runner.Job, run *artifact.Run) string {
 	line := fmt.Sprintf("%-4s  %s: %s, %s, %.1f s", run.Verdict, label(job),
-		plural(len(run.Steps), "step"), run.Usage.CostText(), float64(run.FinishedAtMs-run.StartedAtMs)/1000)
+		words.Count(len(run.Steps), "step"), run.Usage.CostText(), float64(run.FinishedAtMs-run.StartedAtMs)/1000)
 	if run.Status != artifact.Completed {
 		line += ", " + string(run.Status)
 	}

@@ -47,7 +47,7 @@ func (s *study) loadReplays() (*replays, error) {
 	if err != nil {
 		return r, nil
 	}
-	day, _ := time.ParseInLocation(time.DateOnly, earlier.Manifest.Today, time.Local) // taskproof's runs, which lack it, never fit.
+	day, _ := time.Parse(time.DateOnly, earlier.Manifest.Today) // taskproof's runs, which lack it, never fit.
 	for _, run := range earlier.Runs {
 		if digest, lacks := lacking[run.Key()]; !lacks || run.Fingerprint.Task != digest || run.Role != artifact.Sample {
 			continue

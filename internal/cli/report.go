@@ -10,6 +10,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/report"
 	"errand/internal/task"
+	"errand/internal/words"
 )
 
 func reportCommand(env *Env) *cobra.Command {
@@ -55,7 +56,7 @@ func reportCommand(env *Env) *cobra.Command {
 			videos := filepath.Join(folder.Dir, artifact.VideoDir)
 			paths, err := report.Video(cmd.Context(), folder, videos)
 			if err == nil {
-				env.say("%s: %s", plural(len(paths), "video"), videos)
+				env.say("%s: %s", words.Count(len(paths), "video"), videos)
 			}
 			return err
 		},
@@ -105,6 +106,6 @@ func (e *Env) loadFolder(dir string) (*artifact.Folder, error) {
 
 func (e *Env) sayProblems(problems []string) {
 	if n := len(problems); n > 0 {
-		e.say("%s could not be read; the first: %s", plural(n, "file"), problems[0])
+		e.say("%s could not be read; the first: %s", words.Count(n, "file"), problems[0])
 	}
 }

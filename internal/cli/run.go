@@ -146,7 +146,7 @@ func (w *workshop) runAndShow(ctx context.Context, f matrixFlags, tasks []*task.
 		return nil, err
 	}
 	// Money has been spent by now, so no error may read as bad input.
-	if err = errors.Join(err, w.env.show(f, folder), ctx.Err()); err != nil {
+	if err = errors.Join(err, w.env.show(f, folder)); err != nil || ctx.Err() != nil {
 		return nil, exit{cmp.Or(exitCode(folder.Manifest.Cells), exitUndecided), err}
 	}
 	return folder, nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"errand/internal/agent"
+	"errand/internal/agent/calendar"
 	"errand/internal/artifact"
 	"errand/internal/fleet"
 	"errand/internal/gate"
@@ -19,6 +20,7 @@ import (
 	"errand/internal/pattern"
 	"errand/internal/runner"
 	"errand/internal/task"
+	"errand/internal/words"
 )
 
 // study is a planned matrix with its agents and limits.
@@ -71,15 +73,15 @@ func (w *workshop) newStudy(f matrixFlags, tasks []*task.Task) (s *study, err er
 }
 
 // today is fixed once for a matrix, so a resumed one keeps the day on which it began.
+// It is the local date as a time in UTC, since a change of clocks can skip a local midnight.
 func (s *study) today() time.Time {
 	if s.flags.resume {
 		earlier, _ := artifact.LoadManifest(s.flags.out) // Trouble with it shows on resuming.
-		if day, err := time.ParseInLocation(time.DateOnly, earlier.Today, time.Local); err == nil {
+		if day, err := time.Parse(time.DateOnly, earlier.Today); err == nil {
 			return day
 		}
 	}
-	year, month, day := time.Now().Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, time.Local)
+	return calendar.Midnight(time.Now())
 }
 
 func selectors(list []string) ([]string, error) {
@@ -142,16 +144,17 @@ func sites(baseURLs []string, project *task.Project) ([]runner.Site, error) {
 	return list, nil
 }
 
-// prepareRunner readies this machine for the plan. The runner still needs its store.
+// prepareRunner checks the plan, and readies this machine for it. The runner still needs its store.
 func (s *study) prepareRunner(ctx context.Context) (*runner.Runner, error) {
 	if err := s.preflight(ctx); err != nil {
 		return nil, err
 	}
 	rn, err := s.runner(ctx, s.meter, !s.flags.noJudge)
-	if err == nil {
-		rn.Limits, rn.NoVideo = s.limits, s.flags.noVideo
+	if err != nil {
+		return nil, err
 	}
-	return rn, err
+	rn.Limits, rn.NoVideo = s.limits, s.flags.noVideo
+	return rn, rn.Vet(ctx, s.plan)
 }
 
 func (s *study) fingerprints() map[string]artifact.Fingerprint {
@@ -162,16 +165,13 @@ func (s *study) fingerprints() map[string]artifact.Fingerprint {
 	return fingerprints
 }
 
-// run carries the plan out. It returns no folder if nothing started.
+// run carries the plan out. It returns no folder if there are no results to show.
 func (s *study) run(ctx context.Context) (*artifact.Folder, error) {
 	if s.flags.fleet.temporal != "" {
 		return s.submit(ctx)
 	}
 	rn, err := s.prepareRunner(ctx)
 	if err != nil {
-		return nil, err
-	}
-	if err := rn.Vet(ctx, s.plan); err != nil {
 		return nil, err
 	}
 	if rn.Store, err = artifact.Open(s.flags.out); err != nil {
@@ -200,7 +200,16 @@ func (s *study) run(ctx context.Context) (*artifact.Folder, error) {
 	if s.replays != nil {
 		matrix.Replays = s.replays
 	}
-	return matrix.Run(ctx)
+	return begun(matrix.Run(ctx))
+}
+
+// begun keeps the error of a matrix that has run from reading as bad input, also
+// when its folder is gone.
+func begun(folder *artifact.Folder, err error) (*artifact.Folder, error) {
+	if folder == nil {
+		return nil, exit{exitUndecided, err}
+	}
+	return folder, err
 }
 
 // begin makes room in the folder, writes the plan, and returns the runs that stand.
@@ -227,7 +236,7 @@ func (s *study) begin(store *artifact.Store, agents map[string]artifact.Fingerpr
 	}
 	spent := earlier.Manifest.Usage.Spent()
 	s.meter.Charge(spent)
-	s.env.say("Resuming: keeping %s; %s of the budget is spent.", plural(len(kept), "run"), spent)
+	s.env.say("Resuming: keeping %s; %s of the budget is spent.", words.Count(len(kept), "run"), spent)
 	manifest.StartedAtMs = earlier.Manifest.StartedAtMs
 	if err := store.Begin(manifest); err != nil {
 		return nil, err
@@ -236,8 +245,7 @@ func (s *study) begin(store *artifact.Store, agents map[string]artifact.Fingerpr
 }
 
 func (s *study) headline() string {
-	timeout := cmp.Or(s.limits.Timeout, s.limits.FallbackTimeout, runner.DefaultTimeout)
-	line := fmt.Sprintf("%s in %s; budget %s; timeout %g s a run", plural(s.plan.Runs(), "run"), plural(len(s.plan.Cells), "cell"), s.budget, timeout.Seconds())
+	line := fmt.Sprintf("%s in %s; budget %s; timeout %g s a run", words.Count(s.plan.Runs(), "run"), words.Count(len(s.plan.Cells), "cell"), s.budget, s.limits.Time(0).Seconds())
 	if s.limits.Timeout == 0 && slices.ContainsFunc(s.plan.Cells, func(c *runner.Cell) bool { return c.Task.Timeout > 0 }) {
 		line += ", or the task's own"
 	}

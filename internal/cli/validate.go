@@ -12,6 +12,7 @@ import (
 	"errand/internal/report"
 	"errand/internal/runner"
 	"errand/internal/task"
+	"errand/internal/words"
 )
 
 func validateCommand(env *Env) *cobra.Command {
@@ -40,7 +41,7 @@ pass, and doing nothing must fail.`,
 			if live {
 				return w.validateLive(cmd.Context(), f, tasks)
 			}
-			env.print("%s valid.", plural(len(tasks), "task"))
+			env.print("%s valid.", words.Count(len(tasks), "task"))
 			return nil
 		},
 	}
@@ -59,7 +60,7 @@ func (e *Env) invalid(err error) error {
 	if !ok {
 		return err
 	}
-	e.print("%v\n%s found.", problems, plural(len(problems), "problem"))
+	e.print("%v\n%s found.", problems, words.Count(len(problems), "problem"))
 	return exit{code: exitFailed}
 }
 

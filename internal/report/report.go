@@ -5,6 +5,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,18 +78,24 @@ func (r *results) reasons(c *stats.Cell) []string {
 
 // Plain returns text as one line that is safe to print in a terminal or a CI
 // log. White space is folded, and control characters are spelled out.
-func Plain(s string) string {
+func Plain(s string) string { return PlainLines(strings.Join(strings.Fields(s), " ")) }
+
+// PlainLines is Plain for text that keeps its lines and indents.
+func PlainLines(s string) string {
 	var b strings.Builder
-	for _, r := range strings.Join(strings.Fields(s), " ") {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			b.WriteRune(r)
 		}
 	}
-	// CI runners obey these marks anywhere in a line.
-	return strings.ReplaceAll(strings.ReplaceAll(b.String(), "##[", "## ["), "##vso[", "## vso[")
+	return ciCommand.ReplaceAllString(b.String(), "$1$3 $2$4")
 }
+
+// ciCommand finds what CI runners obey: ##[ and ##vso[ anywhere, and ::name at the
+// start of a line.
+var ciCommand = regexp.MustCompile(`(?m)(##)((?:vso)?\[)|^(\s*:)(:\pL)`)
 
 // verdictWord names a cell's result.
 func verdictWord(c *stats.Cell) string {

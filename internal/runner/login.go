@@ -43,8 +43,12 @@ func SavedState(t *task.Task) ([]byte, error) {
 		return nil, fmt.Errorf("%s: storageState: %w", t.File, err)
 	}
 	var shape struct{ Cookies, Origins []struct{} }
-	if json.Unmarshal(state, &shape) != nil || shape.Cookies == nil && shape.Origins == nil {
-		return nil, fmt.Errorf("%s: storageState: %s is not JSON in Playwright's format, with cookies and origins", t.File, t.StorageState)
+	err = json.Unmarshal(state, &shape)
+	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+		return nil, fmt.Errorf("%s: storageState: %s is not valid JSON: %w", t.File, t.StorageState, err)
+	}
+	if err != nil || shape.Cookies == nil && shape.Origins == nil {
+		return nil, fmt.Errorf("%s: storageState: %s is not in Playwright's format, with cookies and origins", t.File, t.StorageState)
 	}
 	return state, nil
 }

@@ -144,7 +144,10 @@ func (m *Matrix) firstJobs() []Job {
 	for _, cell := range m.Plan.Cells {
 		jobs = append(jobs, m.next(m.cells[cell.Key()])...)
 	}
-	return interleave(jobs)
+	// Every cell's first trial goes before any second. A site or provider that drifts,
+	// or a budget that runs out, then affects all cells alike.
+	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Compare(a.Trial, b.Trial) })
+	return jobs
 }
 
 // next returns what a cell needs now: its replay, then its samples unless the

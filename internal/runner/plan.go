@@ -2,9 +2,7 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,8 +13,8 @@ import (
 	"errand/internal/task"
 )
 
-// MaxRuns bounds the runs of one matrix.
-const MaxRuns = 250_000
+// maxRuns bounds the runs of one matrix.
+const maxRuns = 250_000
 
 // Site is a base URL that tasks run against.
 type Site struct {
@@ -110,8 +108,8 @@ func NewPlan(req Request) (*Plan, error) {
 	runs := 0
 	for _, t := range req.Tasks {
 		k, required := t.Trials(req.Runs)
-		if runs += min(k, MaxRuns+1) * len(req.Sites) * len(req.Agents); runs > MaxRuns {
-			return nil, fmt.Errorf("this matrix has more than the limit of %d runs; lower -k, or run fewer tasks or agents at a time", MaxRuns)
+		if runs += min(k, maxRuns+1) * len(req.Sites) * len(req.Agents); runs > maxRuns {
+			return nil, fmt.Errorf("this matrix has more than the limit of %d runs; lower -k, or run fewer tasks or agents at a time", maxRuns)
 		}
 		for _, site := range req.Sites {
 			bound, err := t.Bind(task.Binding{Today: req.Today, BaseURL: site.URL, Override: site.Override})
@@ -142,22 +140,6 @@ func (p *Plan) Runs() int {
 		n += c.K
 	}
 	return n
-}
-
-// Jobs lists the planned runs, in the order in which they start.
-func (p *Plan) Jobs() []Job {
-	var jobs []Job
-	for _, c := range p.Cells {
-		jobs = append(jobs, c.Samples()...)
-	}
-	return interleave(jobs)
-}
-
-// interleave puts every cell's first trial before any second. A site or provider
-// that drifts, or a budget that runs out, then affects all cells alike.
-func interleave(jobs []Job) []Job {
-	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Compare(a.Trial, b.Trial) })
-	return jobs
 }
 
 // Manifest is the plan as a run folder records it, with no results yet.

@@ -74,7 +74,11 @@ func TestPoolRunsEachJobOnceWithinItsSizeAndLocks(t *testing.T) {
 			hold(job, -1)
 			return func() []Job { ran[job.ID()]++; return nil }
 		}
-		p.drain(context.Background(), plan.Jobs())
+		var jobs []Job
+		for _, cell := range plan.Cells {
+			jobs = append(jobs, cell.Samples()...)
+		}
+		p.drain(context.Background(), rapid.Permutation(jobs).Draw(t, "order"))
 		if broken != "" || len(ran) != plan.Runs() {
 			t.Fatalf("%d of %d ran; %s", len(ran), plan.Runs(), broken)
 		}

@@ -46,6 +46,8 @@ type run struct {
 	film    film
 	// billed counts the calls that steps have been charged with.
 	billed int
+	// parting is what a decider saw when it ended the run. It is zero for any other end.
+	parting glimpse
 }
 
 // Run makes a run with an agent and stores it. Whatever goes wrong in the run is
@@ -130,7 +132,7 @@ func (r *run) measure(ctx context.Context) (err error) {
 // play lets the agent work until it ends the run or one of the run's own limits
 // does. A run that a limit stopped is still graded.
 func (r *run) play(ctx context.Context, brief agent.Brief) (ending agent.Ending, err error) {
-	limit := cmp.Or(r.Limits.Timeout, r.task.Timeout, r.Limits.FallbackTimeout, DefaultTimeout)
+	limit := r.Limits.Time(r.task.Timeout)
 	timed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stop := r.clock.start(limit, r.waited, func() { cancel(errTimeout) })

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,15 +18,19 @@ import (
 	"errand/internal/task"
 )
 
-// DefaultTimeout is a run's time when neither its task nor the user gives one.
-const DefaultTimeout = 10 * time.Minute
+const defaultTimeout = 10 * time.Minute
 
 // Limits are the user's limits on each run.
 type Limits struct {
 	MaxCost money.USD     // zero means none
 	Timeout time.Duration // replaces the task's own
-	// FallbackTimeout applies where there is no other. Zero means DefaultTimeout.
+	// FallbackTimeout applies to a task that has none. Zero means ten minutes.
 	FallbackTimeout time.Duration
+}
+
+// Time is the time for a run whose task asks for own, which may be zero.
+func (l Limits) Time(own time.Duration) time.Duration {
+	return cmp.Or(l.Timeout, own, l.FallbackTimeout, defaultTimeout)
 }
 
 // Cap is the most that a run of the task may cost, or zero if nothing limits it.
@@ -83,7 +89,8 @@ type faultError struct {
 
 func (e faultError) Unwrap() error { return e.error }
 
-// Secrets reads the values of a task's secrets, its login's included.
+// Secrets reads the values of a task's secrets, its login's included. One that both
+// name may go wherever either allows.
 func Secrets(t *task.Task, environ []string) (*secret.Set, error) {
 	var values []secret.Value
 	read := func(secrets []task.Secret, entryURL string) error {
@@ -92,7 +99,12 @@ func Secrets(t *task.Task, environ []string) (*secret.Set, error) {
 			if value == "" {
 				return fmt.Errorf("%s: task %s needs the secret %s, but that environment variable is not set", t.File, t.ID, s.Name)
 			}
-			values = append(values, secret.Value{Name: s.Name, Value: value, Origins: []string{pattern.Origin(entryURL)}, Hosts: s.Hosts})
+			i := slices.IndexFunc(values, func(v secret.Value) bool { return v.Name == s.Name })
+			if i < 0 {
+				i, values = len(values), append(values, secret.Value{Name: s.Name, Value: value})
+			}
+			v := &values[i]
+			v.Origins, v.Hosts = append(v.Origins, pattern.Origin(entryURL)), append(v.Hosts, s.Hosts...)
 		}
 		return nil
 	}

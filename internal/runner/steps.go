@@ -105,10 +105,7 @@ func (r *run) decide(ctx context.Context, decider agent.Decider, brief agent.Bri
 		case err != nil:
 			return agent.Ending{}, err
 		case decision.End != nil:
-			r.record.FinalScreenshot = path.seen.picture()
-			if decision.End.Answer != "" {
-				r.record.FinalSnapshot = path.seen.Text
-			}
+			r.parting = glimpse{path.seen.picture(), path.seen.Text}
 			return *decision.End, nil
 		case t.Cycle == 0 || !r.info.StopsOnLoop:
 		case warned:

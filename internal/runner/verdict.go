@@ -29,7 +29,10 @@ func (r *run) grade(ctx context.Context) error {
 			return err
 		}
 	}
-	err := r.check(ctx)
+	err := r.keepFinalPage(ctx)
+	if err == nil {
+		err = r.check(ctx)
+	}
 	if err == nil {
 		err = r.checkLate(ctx)
 	}
@@ -43,20 +46,39 @@ func (r *run) grade(ctx context.Context) error {
 	return outage(r.session.Requests(), r.task.EntryURL, r.record.Verdict)
 }
 
-// check records the page as it is now, and what the assertions make of it.
-func (r *run) check(ctx context.Context) (err error) {
-	r.record.FinalURL = r.session.URL()
-	if r.record.FinalScreenshot == "" {
-		image, _ := r.session.Screenshot(ctx) // A broken browser shows in collecting the evidence.
-		r.record.FinalScreenshot = r.keep(image)
+// glimpse is a page's picture, by its path, and its text. Either may be missing.
+type glimpse struct{ picture, text string }
+
+// keepFinalPage records the page that the run ended on. It looks only for what
+// the agent's last look does not hold.
+func (r *run) keepFinalPage(ctx context.Context) error {
+	final := r.parting
+	if final.picture == "" {
+		final.picture = r.photograph(ctx)
 	}
-	if r.record.Answer != "" && r.record.FinalSnapshot == "" {
+	r.record.FinalScreenshot = final.picture
+	if r.record.Answer == "" {
+		return nil
+	}
+	if final.text == "" {
 		seen, err := r.session.Observe(ctx, page.Sight{Text: true})
 		if err != nil {
 			return err
 		}
-		r.record.FinalSnapshot = seen.Text
+		final.text = seen.Text
 	}
+	r.record.FinalSnapshot = final.text
+	return nil
+}
+
+func (r *run) photograph(ctx context.Context) (path string) {
+	image, _ := r.session.Screenshot(ctx) // A broken browser shows in collecting the evidence.
+	return r.keep(image)
+}
+
+// check records what the assertions make of the page as it is now.
+func (r *run) check(ctx context.Context) error {
+	r.record.FinalURL = r.session.URL()
 	results, err := grade.Check(ctx, r.task.Assertions, r.session, r.record.Answer, r.secrets)
 	if err == nil {
 		r.record.Assertions = results
@@ -77,7 +99,8 @@ func (r *run) checkLate(ctx context.Context) error {
 		return err
 	}
 	if failed {
-		r.record.FinalScreenshot = ""
+		// The snapshot stays: a replay checks the answer against the page that it was given on.
+		r.record.FinalScreenshot = r.photograph(ctx)
 		return r.check(ctx)
 	}
 	// What was true of the page stands: a toast may have gone meanwhile.

@@ -1,12 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"time"
 
 	"errand/internal/browser"
 	"errand/internal/page"
@@ -20,34 +19,38 @@ var vetScript string
 type snippet struct {
 	Selector bool   `json:"selector"`
 	Code     string `json:"code"`
+	task     *task.Task
 	where    string
 }
 
-// Vet has the browser parse the plan's selectors and scripts, and runs none. A
-// typo in one would otherwise show only after a run was paid for, as its failure.
-// Mistakes are returned as task.Problems.
+// Vet has the browser read the plan's selectors, scripts and storage states, and runs
+// nothing. A mistake in one would otherwise show only once the matrix is being paid
+// for, as a failure or as a broken browser. Mistakes are returned as task.Problems.
 func (rn *Runner) Vet(ctx context.Context, plan *Plan) error {
-	var all []snippet
-	var owners []*task.Task
-	seen := map[string]bool{}
+	var (
+		all           []snippet
+		problems      task.Problems
+		tasks, states = map[string]bool{}, map[string]bool{"": true}
+	)
 	for _, cell := range plan.Cells {
-		if t := cell.Task; !seen[t.ID] {
-			seen[t.ID] = true
-			own := snippets(t)
-			all, owners = append(all, own...), append(owners, slices.Repeat([]*task.Task{t}, len(own))...)
+		t := cell.Task
+		if !tasks[t.ID] {
+			tasks[t.ID], all = true, append(all, snippets(t)...)
+		}
+		if !states[t.StorageState] {
+			states[t.StorageState] = true
+			if err := rn.restore(ctx, t); err != nil {
+				problems = append(problems, task.Problem{File: t.File, Message: fmt.Sprintf("storageState: %s: %v", t.StorageState, err)})
+			}
 		}
 	}
-	if len(all) == 0 {
-		return nil
-	}
 	messages, err := rn.parse(ctx, all)
-	if err != nil {
-		return fmt.Errorf("checking the tasks' selectors and scripts: %w", err)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return fmt.Errorf("checking the tasks in the browser: %w", err)
 	}
-	var problems task.Problems
 	for i, message := range messages {
-		if message != "" {
-			problems = append(problems, task.Problem{File: owners[i].File, Message: fmt.Sprintf("task %s: %s: %q %s", owners[i].ID, all[i].where, all[i].Code, message)})
+		if s := all[i]; message != "" {
+			problems = append(problems, task.Problem{File: s.task.File, Message: fmt.Sprintf("task %s: %s: %q %s", s.task.ID, s.where, s.Code, message)})
 		}
 	}
 	if problems != nil {
@@ -56,10 +59,23 @@ func (rn *Runner) Vet(ctx context.Context, plan *Plan) error {
 	return nil
 }
 
+// restore opens a session with the task's storage state. No site hears of it.
+func (rn *Runner) restore(ctx context.Context, t *task.Task) error {
+	state, err := SavedState(t)
+	if err != nil {
+		return err
+	}
+	session, err := rn.Browser.Open(ctx, browser.Options{StorageState: state})
+	if err != nil {
+		return err
+	}
+	return session.Close()
+}
+
 func snippets(t *task.Task) (found []snippet) {
 	add := func(selector bool, code, format string, args ...any) {
 		if code != "" {
-			found = append(found, snippet{selector, code, fmt.Sprintf(format, args...)})
+			found = append(found, snippet{selector, code, t, fmt.Sprintf(format, args...)})
 		}
 	}
 	assertions := func(prefix string, list []task.Assertion) {
@@ -81,11 +97,14 @@ func snippets(t *task.Task) (found []snippet) {
 
 // parse returns what is wrong with each snippet, or "".
 func (rn *Runner) parse(ctx context.Context, all []snippet) (messages []string, err error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
 	argument, err := json.Marshal(all)
 	if err != nil {
 		return nil, err
 	}
-	session, err := rn.Browser.Open(ctx, browser.Options{Start: time.Now(), Viewport: page.Viewport{Width: 400, Height: 400}})
+	session, err := rn.Browser.Open(ctx, browser.Options{Viewport: page.Viewport{Width: 400, Height: 400}})
 	if err != nil {
 		return nil, err
 	}

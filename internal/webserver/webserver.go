@@ -2,7 +2,6 @@
 package webserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,8 +43,7 @@ func Start(ctx context.Context, server task.WebServer, environ []string, transpo
 }
 
 func await(ctx context.Context, client *http.Client, server task.WebServer, process *proc.Process) error {
-	limit := cmp.Or(server.Timeout, time.Minute)
-	deadline, exited := time.After(limit), process.Done()
+	deadline, exited := time.After(server.Timeout), process.Done()
 	for {
 		last := poll(ctx, client, server.URL)
 		if last == nil {
@@ -60,7 +58,7 @@ func await(ctx context.Context, client *http.Client, server task.WebServer, proc
 			}
 			exited = nil // It may have left the server running in the background.
 		case <-deadline:
-			return fmt.Errorf("%s did not answer within %s (%w)", server.URL, limit, last)
+			return fmt.Errorf("%s did not answer within %s (%w)", server.URL, server.Timeout, last)
 		case <-time.After(50 * time.Millisecond):
 		}
 	}

@@ -176,6 +176,8 @@ func refusals(t *testing.T, server *temporalServer) {
 	r.Run(2, r.run("--models", "mine,other")...).Says(
 		"refused the study", "task bell has the command hook", `"mine" is defined differently`, `"other" runs a program`)
 
+	r.Write("tasks/bell.yaml", strings.Replace(bellTask("bell", ""), "selector: button", "selector: 'a:has-text(x)'", 1))
+	r.Run(2, r.run("--models", "solution")...).Says("not a valid CSS selector")
 	r.Write("tasks/bell.yaml", bellTask("bell", "secrets: [ANTHROPIC_API_KEY]"))
 	r.Run(2, r.run("--models", "solution")...).Says("own credentials")
 	r.Write("tasks/bell.yaml", bellTask("bell", "secrets: [NOT_ON_THE_WORKER]"))

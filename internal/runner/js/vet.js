@@ -12,12 +12,13 @@ function vet(snippets) {
       parse();
       return "";
     } catch (error) {
-      return /** @type {Error} */ (error).message;
+      return error instanceof Error ? error.message : "";
     }
   };
   return snippets.map(({ selector, code }) => {
     if (selector) return mistake(() => document.querySelector(code)) && "is not a valid CSS selector";
-    const message = mistake(() => new Function(code));
+    // A script is parsed whole before its first statement runs. As a function's body, it could hold a return.
+    const message = mistake(() => globalThis.eval(`throw null;\n${code}`));
     return message && `is not valid JavaScript: ${message}`;
   });
 }
