@@ -14,7 +14,8 @@ linters:
     presets:
       - std-error-handling
   settings:
-    # Imports go one way. docs/architecture.md draws the layers.
+    # Imports go one way, as docs/architecture.md draws the layers. Each layer lists what
+    # it may import of errand, so a new package is barred until it has a place.
     depguard:
       rules:
         product:
@@ -25,36 +26,49 @@ linters:
         vocabulary:
           files: ["**/internal/{artifact,money,page,pattern,proc,secret,task,words}/*.go", "!$test"]
           list-mode: lax
-          allow: [errand/internal/money, errand/internal/page, errand/internal/pattern, errand/internal/secret, errand/internal/words]
+          allow:
+            - &money errand/internal/money
+            - &page errand/internal/page
+            - &pattern errand/internal/pattern
+            - &proc errand/internal/proc
+            - &secret errand/internal/secret
+            - &words errand/internal/words
           deny:
-            - {pkg: errand/internal, desc: the vocabulary imports only vocabulary}
+            - {pkg: errand/, desc: the vocabulary imports only vocabulary}
         browser:
           files: ["**/internal/{browser,cdp,snapshot}/*.go", "!$test"]
           list-mode: lax
-          allow: [errand/internal/cdp, errand/internal/page, errand/internal/pattern, errand/internal/proc, errand/internal/secret, errand/internal/snapshot, errand/internal/words]
+          allow: [*money, *page, *pattern, *proc, *secret, *words, errand/internal/cdp, errand/internal/snapshot]
           deny:
-            - {pkg: errand/internal, desc: the browser knows nothing of tasks or agents}
+            - {pkg: errand/, desc: the browser knows nothing of tasks or agents}
+        models:
+          files: ["**/internal/{llm,meter}/*.go", "!$test"]
+          list-mode: lax
+          allow: [*money, *page, *pattern, *proc, *secret, *words, &artifact errand/internal/artifact, &meter errand/internal/meter]
+          deny:
+            - {pkg: errand/, desc: the meter and its clients know nothing of agents or the browser}
         agents:
-          files: ["**/internal/{agent,judge,llm,meter,replay}/**", "!$test"]
+          files: ["**/internal/{agent,judge,replay}/**", "!$test"]
+          list-mode: lax
+          allow: [*money, *page, *pattern, *proc, *secret, *words, *artifact, *meter, &task errand/internal/task,
+            errand/internal/agent, errand/internal/llm, errand/internal/snapshot]
           deny:
-            - {pkg: errand/internal/browser, desc: agents get observations and give actions}
-            - {pkg: errand/internal/cdp, desc: agents get observations and give actions}
-            - {pkg: errand/internal/grade, desc: agents never see the assertions}
-            - {pkg: errand/internal/runner, desc: there is one step loop}
-            - {pkg: errand/internal/report, desc: only the artifact leads from running to reporting}
-        runner:
-          files: ["**/internal/runner/*.go", "!$test"]
+            - {pkg: errand/, desc: "agents get observations and give actions, and never see the browser or the grader"}
+        results:
+          files: ["**/internal/{diagnose,gate,grade,loop,merge,report,stats}/*.go", "!$test"]
+          list-mode: lax
+          allow: [*money, *page, *pattern, *proc, *secret, *words, *artifact, *task,
+            errand/internal/diagnose, errand/internal/gate, errand/internal/loop, errand/internal/stats]
           deny:
-            - {pkg: errand/internal/agent/, desc: the step loop never knows which agent it runs}
-            - {pkg: errand/internal/llm, desc: the step loop calls no model}
-            - {pkg: errand/internal/report, desc: only the artifact leads from running to reporting}
-        reporting:
-          files: ["**/internal/{diagnose,gate,merge,report,stats}/*.go", "!$test"]
+            - {pkg: errand/, desc: only the artifact leads from running to reporting}
+        running:
+          files: ["**/internal/{blob,fleet,runner}/*.go", "!$test"]
+          list-mode: lax
+          allow: [*money, *page, *pattern, *proc, *secret, *words, *artifact, *meter, *task,
+            errand/internal/agent$, errand/internal/blob, errand/internal/browser, errand/internal/diagnose,
+            errand/internal/grade, errand/internal/loop, errand/internal/runner, errand/internal/snapshot]
           deny:
-            - {pkg: errand/internal/agent, desc: only the artifact leads from running to reporting}
-            - {pkg: errand/internal/browser, desc: only the artifact leads from running to reporting}
-            - {pkg: errand/internal/meter, desc: only the artifact leads from running to reporting}
-            - {pkg: errand/internal/runner, desc: only the artifact leads from running to reporting}
+            - {pkg: errand/, desc: "the step loop never knows which agent it runs, calls no model and writes no report"}
 formatters:
   enable:
     - gofmt
