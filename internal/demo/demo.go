@@ -54,9 +54,6 @@ func (s *Site) Close() error { return s.http.Close() }
 // or mends it. It stands for a bad release, and holds for all visitors.
 func (s *Site) Break(broken bool) { s.sites.broken.Store(broken) }
 
-// Handler returns the practice sites, to be served at the root of an origin.
-func Handler(o Options) http.Handler { return newServer(o) }
-
 // Tasks returns the task files, *.yaml. Each entryUrl is a path.
 func Tasks() fs.FS {
 	tasks, err := fs.Sub(files, "tasks")

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net/http/httptest"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"errand/internal/testkit/fake"
 	"errand/internal/testkit/fake/decisionsfake"
 	"errand/internal/testkit/fake/openaifake"
+	"errand/internal/testkit/must"
 )
 
 // protocol is a text agent, and the fake that puts a brain behind its wire protocol.
@@ -118,8 +118,8 @@ func TestTripTasksCanBeDoneFromTheRequestAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := project(t)
 			p.Practice("trip-flight", "trip-hotel", "trip-transit", "trip-esim", "trip-events", "trip-shopping")
-			site := httptest.NewServer(demo.Handler(demo.Options{Seed: w.seed}))
-			t.Cleanup(site.Close)
+			site := must.Get(demo.Start(demo.Options{Seed: w.seed}))
+			t.Cleanup(func() { _ = site.Close() })
 			w.passAll(t, p, site.URL, tripBrains())
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/testkit/errandtest"
 	"errand/internal/testkit/fake"
+	"errand/internal/testkit/must"
 )
 
 // stall starts three runs in turn. It returns when the first has finished, and the
@@ -41,7 +42,7 @@ func workerKilled(t *testing.T, server *temporalServer) {
 	doomed := r.worker(1, "")
 	r.hangAtFourthCall()
 	args, submitter := r.stall()
-	check(t, doomed.Cmd.Process.Kill())
+	must.OK(t, doomed.Cmd.Process.Kill())
 	r.worker(1, "")
 	submitter.Wait(3)
 
@@ -63,12 +64,12 @@ func workerFrozen(t *testing.T, server *temporalServer) {
 	release := r.holdCall(1)
 	submitter := r.Start(r.run()...)
 	r.awaitCalls(1)
-	check(t, frozen.Cmd.Process.Signal(syscall.SIGSTOP))
+	must.OK(t, frozen.Cmd.Process.Signal(syscall.SIGSTOP))
 	r.worker(1, "")
 	submitter.Wait(3)
 
 	release()
-	check(t, frozen.Cmd.Process.Signal(syscall.SIGCONT))
+	must.OK(t, frozen.Cmd.Process.Signal(syscall.SIGCONT))
 	awaitText(t, frozen, "unmeasured  bell")
 	r.wantVerdicts(unmeasured)
 	r.wantCalls(1)
@@ -90,7 +91,7 @@ func submitterKilled(t *testing.T, server *temporalServer) {
 	r.worker(1, "")
 	release := r.holdCall(4)
 	args, submitter := r.stall()
-	check(t, submitter.Cmd.Process.Kill())
+	must.OK(t, submitter.Cmd.Process.Kill())
 	submitter.Wait(-1)
 
 	// Each of these would pay for the study a second time.
@@ -111,7 +112,7 @@ func interrupted(t *testing.T, server *temporalServer) {
 	worker := r.worker(1, "")
 	r.hangAtFourthCall()
 	args, submitter := r.stall()
-	check(t, submitter.Cmd.Process.Signal(os.Interrupt))
+	must.OK(t, submitter.Cmd.Process.Signal(os.Interrupt))
 	submitter.Wait(130)
 	if f := r.wantVerdicts(pass, unmeasured, unmeasured); f.Runs[1].Error != "interrupted" || len(f.Runs[1].Steps) == 0 || f.Manifest.Stopped != "interrupted" {
 		t.Errorf("stopped as %q; the run under way says %q", f.Manifest.Stopped, f.Runs[1].Error)
@@ -123,7 +124,7 @@ func interrupted(t *testing.T, server *temporalServer) {
 	r.claude.Fail(fake.None, fake.Hang)
 	submitter = r.Start(append(args, "--resume")...)
 	r.awaitCalls(6)
-	check(t, worker.Cmd.Process.Signal(os.Interrupt))
+	must.OK(t, worker.Cmd.Process.Signal(os.Interrupt))
 	worker.Wait(0)
 	r.worker(1, "")
 	submitter.Wait(3)

@@ -17,6 +17,7 @@ import (
 	"errand/internal/runner"
 	"errand/internal/task"
 	"errand/internal/testkit/errandtest"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
 
@@ -66,7 +67,7 @@ func TestLargeStudy(t *testing.T) {
 			Address: server.address, Queue: fleet.DefaultQueue, Store: store, Version: "test", Say: t.Logf,
 			Environ: []string{"TEMPORAL_CONFIG_FILE=" + server.dir + "/none.toml"},
 		})
-		check(t, err)
+		must.OK(t, err)
 		return f
 	}
 	browser := &standIn{t: t}
@@ -79,21 +80,21 @@ func TestLargeStudy(t *testing.T) {
 	}
 	request.Tasks[0].Locks = []string{"account"}
 	plan, err := runner.NewPlan(request)
-	check(t, err)
+	must.OK(t, err)
 	folder, err := artifact.Open(t.TempDir())
-	check(t, err)
+	must.OK(t, err)
 	defer folder.Close()
-	check(t, folder.Begin(plan.Manifest()))
+	must.OK(t, folder.Begin(plan.Manifest()))
 
 	submitter, began := connect(), time.Now()
 	defer submitter.Close()
 	submission, err := submitter.Submit(t.Context(), fleet.Study{Plan: plan}, folder)
-	check(t, err)
+	must.OK(t, err)
 	matrix := runner.Matrix{Plan: plan, Progress: quiet{}}
 	cost := cent * money.USD(plan.Runs())
 	f, err := matrix.Delegate(t.Context(), folder, submission.Remote(0, 2*cost))
-	check(t, err)
-	check(t, submission.Close())
+	must.OK(t, err)
+	must.OK(t, submission.Close())
 	if len(f.Runs) != plan.Runs() || f.Manifest.TotalCost != cost || f.Manifest.Stopped != "" {
 		t.Errorf("%d of %d runs, for %s; stopped: %q", len(f.Runs), plan.Runs(), f.Manifest.TotalCost, f.Manifest.Stopped)
 	}

@@ -21,6 +21,7 @@ import (
 	"errand/internal/testkit/errandtest"
 	"errand/internal/testkit/fake"
 	"errand/internal/testkit/fake/anyfake"
+	"errand/internal/testkit/must"
 )
 
 func TestMain(m *testing.M) {
@@ -45,13 +46,6 @@ func TestFleet(t *testing.T) {
 			t.Parallel()
 			scenario(t, server)
 		})
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -188,7 +182,7 @@ func (r *rig) wantCalls(n int) {
 // wantEmptyStore checks that nothing of a study stays behind, but for empty fences.
 func (r *rig) wantEmptyStore() {
 	r.t.Helper()
-	check(r.t, fs.WalkDir(os.DirFS(r.storeAt), ".", func(name string, entry fs.DirEntry, err error) error {
+	must.OK(r.t, fs.WalkDir(os.DirFS(r.storeAt), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, "fences/") {
 			r.t.Errorf("the store still holds %s", name)
 		}

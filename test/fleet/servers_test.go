@@ -6,14 +6,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,23 +22,10 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"errand/internal/testkit/errandtest"
+	"errand/internal/testkit/must"
 )
 
 const loopback = "127.0.0.1"
-
-var portsTried atomic.Int32
-
-// freePort returns a port below the range that the system hands out by itself, so
-// that nothing takes it before its server has started, or while that is down.
-func freePort() string {
-	for {
-		port := strconv.Itoa(20_000 + (os.Getpid()*64+int(portsTried.Add(1)))%12_000)
-		if listener, err := net.Listen("tcp", loopback+":"+port); err == nil {
-			listener.Close()
-			return port
-		}
-	}
-}
 
 // daemon is a server's process. It is killed when the test ends.
 type daemon struct {
@@ -114,10 +98,10 @@ var starting sync.Mutex
 
 func startTemporal(t *testing.T) *temporalServer {
 	t.Helper()
-	port := freePort()
+	port := errandtest.FreePort(t)
 	s := &temporalServer{address: loopback + ":" + port, dir: t.TempDir()}
 	s.args = []string{
-		"server", "start-dev", "--headless", "--ip", loopback, "--port", port, "--http-port", freePort(), "--metrics-port", freePort(),
+		"server", "start-dev", "--headless", "--ip", loopback, "--port", port, "--http-port", errandtest.FreePort(t), "--metrics-port", errandtest.FreePort(t),
 		"--db-filename", "temporal.db", "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF",
 		// Far below the default, so that a history which only grew would fail the large study.
 		"--dynamic-config-value", "limit.historyCount.error=3500",
@@ -145,7 +129,7 @@ func (s *temporalServer) start(t *testing.T) {
 func (s *temporalServer) pollers(t *testing.T, queue string) int {
 	t.Helper()
 	described, err := s.DescribeTaskQueue(t.Context(), queue, enums.TASK_QUEUE_TYPE_ACTIVITY)
-	check(t, err)
+	must.OK(t, err)
 	return len(described.Pollers)
 }
 
@@ -155,15 +139,15 @@ func (s *temporalServer) histories(t *testing.T, query string) (all [][]byte) {
 	request := &workflowservice.ListWorkflowExecutionsRequest{Query: query}
 	for more := true; more; more = len(request.NextPageToken) > 0 {
 		page, err := s.ListWorkflow(t.Context(), request)
-		check(t, err)
+		must.OK(t, err)
 		for _, e := range page.Executions {
 			var history []byte
 			events := s.GetWorkflowHistory(t.Context(), e.Execution.WorkflowId, e.Execution.RunId, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 			for events.HasNext() {
 				event, err := events.Next()
-				check(t, err)
+				must.OK(t, err)
 				data, err := event.Marshal()
-				check(t, err)
+				must.OK(t, err)
 				history = append(history, data...)
 			}
 			all = append(all, history)
@@ -178,18 +162,18 @@ const s3Key, s3Secret, bucket = "errand-test", "s3-secret-7d1e40c2", "studies"
 // startS3 starts SeaweedFS with one bucket, and returns the variables that lead to it.
 func startS3(t *testing.T) map[string]string {
 	t.Helper()
-	dir, port := t.TempDir(), freePort()
+	dir, port := t.TempDir(), errandtest.FreePort(t)
 	args := []string{
 		"server", "-dir=.", "-ip=" + loopback, "-ip.bind=" + loopback, "-master.telemetry=false", "-master.raftHashicorp=false",
 		"-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=1MiB",
 		"-s3", "-s3.port=" + port, "-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock",
 	}
 	for _, name := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {
-		args = append(args, "-"+name+"="+freePort())
+		args = append(args, "-"+name+"="+errandtest.FreePort(t))
 	}
 	weed := startDaemon(t, dir, []string{"AWS_ACCESS_KEY_ID=" + s3Key, "AWS_SECRET_ACCESS_KEY=" + s3Secret}, "weed", args...)
 	s3, err := minio.New(loopback+":"+port, &minio.Options{Creds: credentials.NewStaticV4(s3Key, s3Secret, ""), MaxRetries: 1})
-	check(t, err)
+	must.OK(t, err)
 	weed.await(t, func(ctx context.Context) error {
 		_ = s3.MakeBucket(ctx, bucket, minio.MakeBucketOptions{}) // It may be there from the last try.
 		_, err := s3.PutObject(ctx, bucket, "ready", strings.NewReader("yes"), 3, minio.PutObjectOptions{})

@@ -13,6 +13,7 @@ import (
 
 	"errand/internal/meter"
 	"errand/internal/testkit/fake/anyfake"
+	"errand/internal/testkit/must"
 )
 
 var sizing = flag.Bool("sizing", false, "measure a worker's memory and CPU")
@@ -63,7 +64,7 @@ func measure(t *testing.T, server *temporalServer, agent string, jobs int) {
 	_, after := worker.Footprint()
 
 	f, bytes := r.Folder(out), int64(0)
-	check(t, fs.WalkDir(os.DirFS(f.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	must.OK(t, fs.WalkDir(os.DirFS(f.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || name == "report.html" {
 			return err
 		}

@@ -21,6 +21,7 @@ import (
 	"errand/internal/money"
 	"errand/internal/testkit/errandtest"
 	"errand/internal/testkit/fake"
+	"errand/internal/testkit/must"
 )
 
 const pass, unmeasured = artifact.Pass, artifact.Unmeasured
@@ -89,7 +90,7 @@ solution:
 		}
 	}
 	store, err := blob.Open(t.Context(), "s3://"+bucket, func(name string) string { return s3[name] })
-	check(t, err)
+	must.OK(t, err)
 	if left, err := store.List(t.Context(), "team"); err != nil || len(left) > 0 {
 		t.Errorf("the store still holds %q: %v", left, err)
 	}
@@ -163,7 +164,7 @@ func refusals(t *testing.T, server *temporalServer) {
 		Address: server.address, Queue: t.Name(), Store: r.meeting[len(r.meeting)-1], Version: "0.0.1",
 		Environ: []string{"TEMPORAL_CONFIG_FILE=" + r.Path("none.toml")}, Say: func(string, ...any) { close(ready) },
 	})
-	check(t, err)
+	must.OK(t, err)
 	serve(t, old, 1, nil)
 	<-ready
 	r.Run(2, r.run()...).Says("run errand 0.0.1, and this is errand")
@@ -202,7 +203,7 @@ func serve(t *testing.T, f *fleet.Fleet, jobs int, equip fleet.Equip) {
 		stop()
 		select {
 		case err := <-ended:
-			check(t, err)
+			must.OK(t, err)
 		case <-time.After(5 * time.Minute):
 			t.Error("a worker did not stop")
 		}

@@ -18,6 +18,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/cli"
 	"errand/internal/demo"
+	"errand/internal/testkit/must"
 )
 
 // asErrand makes the test binary act as errand. Tests then need no second build,
@@ -50,9 +51,7 @@ func New(t testing.TB) *Project {
 	t.Helper()
 	// The browser keeps sockets here, and their paths must be short.
 	temp, err := os.MkdirTemp("", "et")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(temp) })
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
@@ -74,18 +73,14 @@ func (p *Project) Path(name string) string { return filepath.Join(p.Dir, filepat
 // Write writes a file in the project.
 func (p *Project) Write(name, content string) {
 	p.t.Helper()
-	if err := artifact.WriteFile(p.Path(name), []byte(content)); err != nil {
-		p.t.Fatal(err)
-	}
+	must.OK(p.t, artifact.WriteFile(p.Path(name), []byte(content)))
 }
 
 // Read reads a file of the project.
 func (p *Project) Read(name string) string {
 	p.t.Helper()
 	data, err := os.ReadFile(p.Path(name))
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	must.OK(p.t, err)
 	return string(data)
 }
 
@@ -93,15 +88,11 @@ func (p *Project) Read(name string) string {
 func (p *Project) Practice(ids ...string) *demo.Site {
 	p.t.Helper()
 	site, err := demo.Start(demo.Options{})
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	must.OK(p.t, err)
 	p.t.Cleanup(func() { _ = site.Close() })
 	for _, id := range ids {
 		data, err := fs.ReadFile(demo.Tasks(), id+".yaml")
-		if err != nil {
-			p.t.Fatal(err)
-		}
+		must.OK(p.t, err)
 		p.Write("tasks/"+id+".yaml", string(data))
 	}
 	return site
@@ -111,9 +102,7 @@ func (p *Project) Practice(ids ...string) *demo.Site {
 func (p *Project) Folder(dir string) *artifact.Folder {
 	p.t.Helper()
 	f, err := artifact.Load(p.Path(dir))
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	must.OK(p.t, err)
 	return f
 }
 
@@ -129,16 +118,12 @@ func (p *Project) Run(code int, args ...string) *Process {
 func (p *Project) Start(args ...string) *Process {
 	p.t.Helper()
 	self, err := os.Executable()
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	must.OK(p.t, err)
 	self = cmp.Or(os.Getenv("ERRAND_TEST_BINARY"), self) // Benchmarks time the real binary.
 	process := &Process{Cmd: exec.CommandContext(p.t.Context(), self, args...), t: p.t}
 	cmd := process.Cmd
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.Dir, p.env, &process.Stdout, &process.Stderr, time.Second
-	if err := cmd.Start(); err != nil {
-		p.t.Fatal(err)
-	}
+	must.OK(p.t, cmd.Start())
 	process.wait = sync.OnceValue(cmd.Wait)
 	p.t.Cleanup(func() { _ = process.wait() })
 	return process

@@ -3,19 +3,22 @@ package errandtest
 import (
 	"bytes"
 	"io/fs"
-	"math/rand/v2"
 	"net"
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
+var portsTried atomic.Int32
+
 // FreePort is for a program that must be told its port. It stays below those that
-// systems hand out, where a connection could take it before the program does.
+// systems hand out, where a connection could take it before the program does, and
+// never gives the same one twice.
 func FreePort(t testing.TB) string {
 	for range 100 {
-		port := strconv.Itoa(20000 + rand.IntN(10000))
+		port := strconv.Itoa(20_000 + (os.Getpid()*64+int(portsTried.Add(1)))%12_000)
 		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
 			_ = l.Close()
 			return port
