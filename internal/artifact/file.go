@@ -84,6 +84,13 @@ func WriteJSON(path string, v any) error {
 	return WriteFile(path, append(data, '\n'))
 }
 
+// SameFile reports whether two paths lead to one file or folder, which exists.
+func SameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

@@ -80,6 +80,19 @@ func (f *Folder) ReadMedia(rel string) ([]byte, error) {
 	return readFile(root.FS(), rel)
 }
 
+// WriteOutput writes a report or an export of the folder to a path that the user
+// named. A link, a pipe or a device such as /dev/stdout is written to and not
+// replaced, unless it came with the folder, which may be someone else's.
+func (f *Folder) WriteOutput(path string, data []byte) error {
+	if SameFile(path, filepath.Join(f.Dir, ManifestFile)) {
+		return fmt.Errorf("%s is the run folder's own manifest; name another file", path)
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() && !SameFile(filepath.Dir(path), f.Dir) {
+		return os.WriteFile(path, data, 0o644)
+	}
+	return WriteFile(path, data)
+}
+
 func loadMatrix(dir string) (*Folder, error) {
 	m, err := folderManifest(dir)
 	if err != nil {

@@ -50,7 +50,7 @@ func export(path string, folder *artifact.Folder, format func(io.Writer, *artifa
 	if err := format(&content, folder); err != nil {
 		return err
 	}
-	return artifact.WriteFile(path, content.Bytes())
+	return folder.WriteOutput(path, content.Bytes())
 }
 
 // stepSummary adds Markdown to the page of a GitHub Actions job, when in one.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,13 +81,12 @@ func New(dirs []string, out string) (*Merger, error) {
 
 // within reports whether path is dir or lies in it, whatever links lead there.
 func within(path, dir string) bool {
-	target, err := os.Stat(dir)
-	path, absErr := filepath.Abs(path)
-	for err == nil && absErr == nil {
+	path, err := filepath.Abs(path)
+	for err == nil {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			path = resolved
 		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, target) {
+		if artifact.SameFile(path, dir) {
 			return true
 		}
 		if filepath.Dir(path) == path {

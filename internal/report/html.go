@@ -89,7 +89,7 @@ func writeHTML(f *artifact.Folder, path string, opts HTMLOptions, limit int) err
 	if err != nil {
 		return err
 	}
-	if err := artifact.WriteFile(path, page); err != nil {
+	if err := f.WriteOutput(path, page); err != nil {
 		return err
 	}
 	beside.sweep()

@@ -41,11 +41,9 @@ func openAnnex(f *artifact.Folder, report string, opts HTMLOptions) (*annex, err
 	if err != nil {
 		return nil, err
 	}
-	here, _ := parent.Stat(".") // SameFile is false for a folder that cannot be examined.
-	runs, _ := os.Stat(f.Dir)
 	return &annex{
 		folder: f, opts: opts, parent: parent, dir: artifact.ReportMediaDir(filepath.Base(report)),
-		inPlace: opts == HTMLOptions{} && os.SameFile(here, runs),
+		inPlace: opts == HTMLOptions{} && artifact.SameFile(filepath.Dir(report), f.Dir),
 	}, nil
 }
 
