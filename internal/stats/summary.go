@@ -1,6 +1,11 @@
 package stats
 
-import "errand/internal/artifact"
+import (
+	"cmp"
+	"slices"
+
+	"errand/internal/artifact"
+)
 
 // Summary holds the figures of a run folder, in the order of its manifest.
 type Summary struct {
@@ -61,7 +66,8 @@ type Totals struct {
 	// Cost is everything that the matrix paid for.
 	Cost Cost `json:"cost"`
 	Apart
-	// WallMs is zero when the manifest does not say when the matrix began.
+	// WallMs is the time for which any run was under way. The pause before a matrix
+	// was resumed, or between merged ones, is no part of it.
 	WallMs int64 `json:"wallMs"`
 }
 
@@ -98,10 +104,7 @@ func Summarize(f *artifact.Folder) *Summary {
 
 func newTotals(f *artifact.Folder, cells []*Cell) Totals {
 	m := f.Manifest
-	t := Totals{Cost: CostOf(m.Usage)}
-	if m.StartedAtMs > 0 {
-		t.WallMs = max(m.GeneratedAtMs-m.StartedAtMs, 0)
-	}
+	t := Totals{Cost: CostOf(m.Usage), WallMs: wallMs(f.Runs)}
 	for _, c := range cells {
 		t.Cells.count(c.Verdict)
 		if !c.Replayed {
@@ -124,4 +127,14 @@ func newTotals(f *artifact.Folder, cells []*Cell) Totals {
 	spend.Own.Uncertain = max(spend.Own.Uncertain, m.Usage.Uncertain-spend.Judge.Uncertain)
 	t.Apart = spend.Apart()
 	return t
+}
+
+func wallMs(runs []*artifact.Run) (total int64) {
+	var counted int64 // up to this time
+	byStart := func(a, b *artifact.Run) int { return cmp.Compare(a.StartedAtMs, b.StartedAtMs) }
+	for _, r := range slices.SortedFunc(slices.Values(runs), byStart) {
+		total += max(r.FinishedAtMs-max(r.StartedAtMs, counted), 0)
+		counted = max(counted, r.FinishedAtMs)
+	}
+	return total
 }

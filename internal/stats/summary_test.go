@@ -159,3 +159,14 @@ func TestLeadersLeaveOutTheSolution(t *testing.T) {
 	check(t, Summarize(runtest.Folder(runs)).Leaders().Agents, [2]string{"b", "a"})
 	check(t, Summarize(runtest.Folder(runs[:2])).Leaders().Agents, [2]string{"solution", "a"})
 }
+
+func TestTotalTimeLeavesOutThePauseBetweenMergedOrResumedRuns(t *testing.T) {
+	const day = 86_400_000
+	f := runtest.Folder(runtest.Times(3, run("buy", "a", 0).Pass())) // Each lasts three seconds.
+	for i, later := range []int64{day, 0, 1000} {
+		f.Runs[i].StartedAtMs += later
+		f.Runs[i].FinishedAtMs += later
+	}
+	f.Manifest.GeneratedAtMs += day
+	check(t, Summarize(f).Totals.WallMs, int64(7000))
+}

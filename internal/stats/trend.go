@@ -18,7 +18,7 @@ type AgentPoint struct {
 	Name  string `json:"name"`
 	Tasks int    `json:"tasks"`
 	Rate  Rate   `json:"rate"`
-	// CostPerRun includes the judge, which a manifest does not keep apart.
+	// CostPerRun includes the judge and unmeasured runs, which a manifest does not keep apart.
 	CostPerRun Cost `json:"costPerRun"`
 }
 
