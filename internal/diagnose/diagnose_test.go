@@ -134,6 +134,9 @@ func TestRunPutsTheCauseFirst(t *testing.T) {
 		{"data that failed to load", shopper().Request(page.Request{Method: "GET", URL: runtest.Site + "/api/items", ResourceType: "xhr", Status: 500}).Stop(artifact.Stuck),
 			"request_failed/site@-1 stopped/agent@-1", "as the page loaded"},
 		{"doing nothing", shopper().Fail(), "no_attempt/agent@-1", "without acting"},
+		{"a plain command, whose actions errand does not see", shopper().Clicks("Pay").Step(func(s *artifact.Step) { s.Actions, s.Change = nil, "went to /cart" }).Fail(),
+			"false_done/agent@-1", "graded as failed"},
+		{"a wrong answer, with no metered call", shopper().With(func(r *artifact.Run) { r.Answer = "$9" }).Fail(), "false_done/agent@-1", "graded as failed"},
 		{"unmeasured", shopper().Clicks("Pay").Dead().Break("the provider answered 529"), "unmeasured/infrastructure@-1 no_effect/site@0", "529"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -79,6 +79,9 @@ func (t *trace) endFindings() []finding {
 	return []finding{f}
 }
 
+
+// acted reports whether the agent did or answered anything. A plain command reports
+// no actions, so only the page tells of them.
 func (t *trace) acted() bool {
-	return t.Answer != "" && len(t.Calls) > 0 || slices.ContainsFunc(t.Steps, func(s artifact.Step) bool { return len(s.Actions) > 0 })
+	return t.Answer != "" || slices.ContainsFunc(t.Steps, func(s artifact.Step) bool { return len(s.Actions) > 0 || s.Change != "" })
 }
