@@ -237,7 +237,7 @@ func (s *study) begin(store *artifact.Store, agents map[string]artifact.Fingerpr
 	spent := earlier.Manifest.Usage.Spent()
 	s.meter.Charge(spent)
 	s.env.say("Resuming: keeping %s; %s of the budget is spent.", words.Count(len(kept), "run"), spent)
-	manifest.StartedAtMs = earlier.Manifest.StartedAtMs
+	manifest.StartedAtMs, manifest.Caveats = earlier.Manifest.StartedAtMs, earlier.Manifest.Caveats
 	if err := store.Begin(manifest); err != nil {
 		return nil, err
 	}

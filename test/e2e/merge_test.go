@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"errand/internal/artifact"
+	"errand/internal/testkit/must"
 )
 
 func TestShardsMergeIntoTheFolderOfOneMachine(t *testing.T) {
@@ -47,7 +48,10 @@ func TestShardsMergeIntoTheFolderOfOneMachine(t *testing.T) {
 	if !strings.Contains(p.Read("junit.xml"), "its shard is missing") {
 		t.Errorf("the JUnit file hides the missing shard:\n%s", p.Read("junit.xml"))
 	}
-	p.Run(0, run("--out", "partial", "--resume")...).Says("keeping 2 runs")
+	partial := p.Folder("partial").Manifest
+	partial.Caveats = []string{"the folders differ in the browser"}
+	must.OK(t, artifact.WriteJSON(p.Path("partial/"+artifact.ManifestFile), partial))
+	p.Run(0, run("--out", "partial", "--resume")...).Says("keeping 2 runs", partial.Caveats[0])
 }
 
 func TestFlagsThatDoNotFitAFleetAreRefused(t *testing.T) {
