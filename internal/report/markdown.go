@@ -122,7 +122,7 @@ var (
 	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&$]")
 	// markdownLinks matches what GitHub and GitLab turn into a link or a mention
 	// even when it is escaped.
-	markdownLinks = regexp.MustCompile(`(?i)(@\b|#\b|:/|www\.)`)
+	markdownLinks = regexp.MustCompile(`(?i)(@\b|#\b|!\d|\bgh-\d|:/|www\.)`)
 )
 
 // MarkdownText returns text as one line of Markdown that shows as written, also

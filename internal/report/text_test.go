@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"errand/internal/artifact"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
 
@@ -33,9 +34,7 @@ func terminalOf(width int, color bool) formatter {
 func format(t *testing.T, write formatter, f *artifact.Folder) string {
 	t.Helper()
 	var out strings.Builder
-	if err := write(&out, f); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, write(&out, f))
 	return out.String()
 }
 
@@ -57,10 +56,7 @@ func TestGolden(t *testing.T) {
 		if *update {
 			writeFile(t, path, []byte(got))
 		}
-		want, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		want := must.Get(os.ReadFile(path))
 		if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
 			t.Errorf("%s (-want +got); -update rewrites it:\n%s", name, diff)
 		}
@@ -157,9 +153,7 @@ func TestMarkupStaysText(t *testing.T) {
 	}
 
 	var suites junitSuites
-	if err := xml.Unmarshal([]byte(out["junit.xml"]), &suites); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, xml.Unmarshal([]byte(out["junit.xml"]), &suites))
 	failed, unmeasured := suites.Suites[0].Cases[0], suites.Suites[1].Cases[0]
 	if !strings.Contains(failed.Failure.Detail, Plain(markup)) || unmeasured.Error == nil || unmeasured.Failure != nil {
 		t.Errorf("want a failure with the text and an error, got %+v and %+v", failed, unmeasured)
@@ -168,6 +162,15 @@ func TestMarkupStaysText(t *testing.T) {
 	var exported struct{ Runs []exportedRun }
 	if err := json.Unmarshal([]byte(out["runs.json"]), &exported); err != nil || exported.Runs[0].Answer != markup {
 		t.Errorf("JSON does not keep the text: %v", err)
+	}
+}
+
+func TestMarkdownTextRefersToNoIssue(t *testing.T) {
+	t.Parallel()
+	for _, reference := range []string{"#12", "GH-12", "!12"} {
+		if got := MarkdownText("Order " + reference); strings.Contains(got, reference) {
+			t.Errorf("%q would link to an issue or a merge request", got)
+		}
 	}
 }
 
