@@ -11,6 +11,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/money"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
 
@@ -124,13 +125,8 @@ func TestPooledFiguresArePerSample(t *testing.T) {
 
 func TestACopiedManifestIsNotPooledWithItself(t *testing.T) {
 	f, path := matrix(1, "a:ppf"), filepath.Join(t.TempDir(), "baseline.json")
-	if err := artifact.WriteJSON(path, f.Manifest); err != nil {
-		t.Fatal(err)
-	}
-	b, err := Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, artifact.WriteJSON(path, f.Manifest))
+	b := must.Get(Load(path))
 	if b, notes := save(t, b, f, true); counts(b) != "a:2/3" {
 		t.Errorf("%s, with the notes %s", counts(b), notes)
 	}
@@ -141,9 +137,7 @@ func TestTheFileDoesNotDependOnTheOrderOfCells(t *testing.T) {
 	for _, cells := range []string{"a:ppf b:ppp", "b:ppp a:ppf"} {
 		b, _ := save(t, new(Baseline), matrix(1, cells), false)
 		path := filepath.Join(t.TempDir(), "baseline.json")
-		if err := b.Write(path); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, b.Write(path))
 		data, _ := os.ReadFile(path)
 		files = append(files, data)
 	}
@@ -155,9 +149,7 @@ func TestTheFileDoesNotDependOnTheOrderOfCells(t *testing.T) {
 func load(t *testing.T, content string) (*Baseline, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "baseline.json")
-	if err := artifact.WriteFile(path, []byte(content)); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, artifact.WriteFile(path, []byte(content)))
 	return Load(path)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/testkit/githubfake"
+	"errand/internal/testkit/must"
 )
 
 func say(t *testing.T, env map[string]string, key, text string) error {
@@ -24,9 +25,7 @@ func TestOneCommentForEachKeyIsKeptUpToDate(t *testing.T) {
 		}
 		env := hub.Env(token)
 		env["GITHUB_SERVER_URL"], env["GITHUB_RUN_ID"] = "https://git.example.com", "7"
-		if err := errors.Join(say(t, env, "", "first"), say(t, env, "a --> b", "keyed"), say(t, env, "", "second")); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, errors.Join(say(t, env, "", "first"), say(t, env, "a --> b", "keyed"), say(t, env, "", "second")))
 		comments := hub.Comments()
 		if len(comments) != others+2 || comments[0].Body != copied {
 			t.Fatalf("%s: %d comments, the first of them %q", token, len(comments), comments[0].Body)
@@ -42,9 +41,7 @@ func TestOneCommentForEachKeyIsKeptUpToDate(t *testing.T) {
 
 func TestWhyNoCommentWasWritten(t *testing.T) {
 	push := filepath.Join(t.TempDir(), "push.json")
-	if err := artifact.WriteFile(push, []byte(`{"ref": "refs/heads/main"}`)); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, artifact.WriteFile(push, []byte(`{"ref": "refs/heads/main"}`)))
 	hub := githubfake.Start(t)
 	for _, c := range []struct{ name, value, want string }{
 		{"GITHUB_TOKEN", githubfake.ReadOnlyToken, ErrReadOnly.Error()},

@@ -15,6 +15,7 @@ import (
 	"errand/internal/page"
 	"errand/internal/secret"
 	"errand/internal/task"
+	"errand/internal/testkit/must"
 )
 
 // fixedSource is a final page that holds one text. Its scripts make a request.
@@ -43,10 +44,7 @@ func (s *fixedSource) Evaluate(context.Context, string) (page.Evaluation, error)
 // check returns the results as lines such as "true expected ...".
 func check(t *testing.T, assertions string, source Source, answer string, secrets *secret.Set) (lines []string) {
 	t.Helper()
-	results, err := Check(t.Context(), written(t, assertions), source, answer, secrets)
-	if err != nil {
-		t.Fatal(err)
-	}
+	results := must.Get(Check(t.Context(), written(t, assertions), source, answer, secrets))
 	for _, r := range results {
 		lines = append(lines, fmt.Sprint(r.OK, " ", r.Detail))
 	}
@@ -86,9 +84,7 @@ func TestSecretsAreGradedThenMasked(t *testing.T) {
 
 func TestDownloads(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "1")
-	if err := os.WriteFile(path, []byte("\xff\xfeo\x00k\x00"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.WriteFile(path, []byte("\xff\xfeo\x00k\x00"), 0o600))
 	verdicts(t, check(t, `{type: download, name: "*.csv", contains: ok}, {type: download, contains: other}, {type: download, name: "*.pdf"}`,
 		&fixedSource{downloads: []page.Download{{Name: "list.csv", Path: path, Size: 6}}}, "", nil), true, false, false)
 }

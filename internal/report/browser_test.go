@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"errand/internal/artifact"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
 
@@ -126,16 +127,10 @@ func TestTheExportButtonSavesTheRuns(t *testing.T) {
 func TestASplitReportTravelsWithItsFolder(t *testing.T) {
 	t.Parallel()
 	f, path := illustrate(t, shopFolder(), 320), filepath.Join(t.TempDir(), "a #1 100%.html")
-	if err := writeHTML(f, path, HTMLOptions{}, 0); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.RemoveAll(f.Dir); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, writeHTML(f, path, HTMLOptions{}, 0))
+	must.OK(t, os.RemoveAll(f.Dir))
 	view(t, path, brokenRun, desktop).until(pictured)
-	if err := os.RemoveAll(artifact.ReportMediaDir(path)); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.RemoveAll(artifact.ReportMediaDir(path)))
 	view(t, path, brokenRun, desktop).shows("main", "keep it with the folder")
 }
 
@@ -191,10 +186,7 @@ func TestATaskproofFolderPlays(t *testing.T) {
 		 "actions": [{"type": "left_click", "raw": {"coordinate": [5, 6]}, "outcome": "ok", "screenshotPath": "/old/place/`+id+`/0.png"}]},
 		{"index": 1, "text": "Done.", "durationMs": 3000, "usage": {"costUsd": 0.3}, "actions": []}]}`))
 	writeFile(t, filepath.Join(dir, id, "0.png"), screenshot(t, 0, 320))
-	f, err := artifact.Load(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := must.Get(artifact.Load(dir))
 	path, _ := writeReport(t, f, HTMLOptions{}, singleFileLimit)
 	v := view(t, path, "", desktop)
 	v.shows("main", "taskproof wrote this folder", "$0.50 per run", "still in the cart")

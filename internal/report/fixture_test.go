@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -14,6 +13,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/money"
 	"errand/internal/page"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
 
@@ -122,20 +122,14 @@ func screenshot(tb testing.TB, seed, width int) []byte {
 		copy(img.Pix[i:], bytes.Repeat([]byte{byte(200 + random.IntN(56))}, 20))
 	}
 	var out bytes.Buffer
-	if err := jpeg.Encode(&out, img, &jpeg.Options{Quality: 80}); err != nil {
-		tb.Fatal(err)
-	}
+	must.OK(tb, jpeg.Encode(&out, img, &jpeg.Options{Quality: 80}))
 	return out.Bytes()
 }
 
 func writeFile(tb testing.TB, path string, data []byte) {
 	tb.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		tb.Fatal(err)
-	}
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		tb.Fatal(err)
-	}
+	must.OK(tb, os.MkdirAll(filepath.Dir(path), 0o755))
+	must.OK(tb, os.WriteFile(path, data, 0o644))
 }
 
 // illustrate puts the folder on disk, with a picture for each step and a frame
@@ -161,20 +155,4 @@ func illustrate(tb testing.TB, f *artifact.Folder, width int) *artifact.Folder {
 		r.FinalScreenshot = picture(r, len(r.Steps))
 	}
 	return f
-}
-
-// save writes the manifest and the runs into the folder.
-func save(tb testing.TB, f *artifact.Folder) {
-	tb.Helper()
-	write := func(name string, v any) {
-		data, err := json.Marshal(v)
-		if err != nil {
-			tb.Fatal(err)
-		}
-		writeFile(tb, filepath.Join(f.Dir, name), data)
-	}
-	write(artifact.ManifestFile, f.Manifest)
-	for _, r := range f.Runs {
-		write(r.RunID+".json", r)
-	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -17,6 +18,7 @@ import (
 	"testing"
 
 	"errand/internal/artifact"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/runtest"
 )
 
@@ -27,23 +29,15 @@ func writeReport(t *testing.T, f *artifact.Folder, opts HTMLOptions, limit int) 
 		f.Dir = t.TempDir()
 	}
 	path := filepath.Join(f.Dir, artifact.ReportFile)
-	if err := writeHTML(f, path, opts, limit); err != nil {
-		t.Fatal(err)
-	}
-	page, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, writeHTML(f, path, opts, limit))
+	page := must.Get(os.ReadFile(path))
 	return path, page
 }
 
 func embeddedPictures(t *testing.T, page []byte) (all [][]byte) {
 	t.Helper()
 	for _, m := range regexp.MustCompile(`data:image/\w+;base64,([^<]+)`).FindAllSubmatch(page, -1) {
-		data, err := base64.StdEncoding.DecodeString(string(m[1]))
-		if err != nil {
-			t.Fatal(err)
-		}
+		data := must.Get(base64.StdEncoding.DecodeString(string(m[1])))
 		all = append(all, data)
 	}
 	return all
@@ -52,9 +46,7 @@ func embeddedPictures(t *testing.T, page []byte) (all [][]byte) {
 func widthOf(t *testing.T, data []byte) int {
 	t.Helper()
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return config.Width
 }
 
@@ -129,9 +121,7 @@ func TestNothingOutsideTheFolderIsUsed(t *testing.T) {
 
 	for _, out := range []string{f.Dir, filepath.Join(root, "elsewhere")} {
 		path := filepath.Join(out, "report.html")
-		if err := writeHTML(f, path, HTMLOptions{}, 0); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, writeHTML(f, path, HTMLOptions{}, 0))
 		files, _ := filepath.Glob(filepath.Join(artifact.ReportMediaDir(path), "*"))
 		for _, file := range files {
 			if data, err := os.ReadFile(file); err != nil || filepath.Ext(file) != ".js" || bytes.Contains(data, []byte(`"pictures"`)) {
@@ -169,7 +159,10 @@ func BenchmarkReport(b *testing.B) {
 	for _, runs := range []int{1000, 10_000} {
 		b.Run(fmt.Sprint(runs), func(b *testing.B) {
 			f := illustrate(b, largeFolder(runs/4, 4), 160)
-			save(b, f)
+			must.OK(b, artifact.WriteJSON(filepath.Join(f.Dir, artifact.ManifestFile), f.Manifest))
+			for _, r := range f.Runs {
+				writeFile(b, filepath.Join(f.Dir, r.RunID+".json"), must.Get(json.Marshal(r)))
+			}
 			for b.Loop() {
 				loaded, err := artifact.Load(f.Dir)
 				if err == nil {

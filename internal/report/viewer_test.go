@@ -21,6 +21,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"errand/internal/cdp"
+	"errand/internal/testkit/must"
 )
 
 // The tests speak to the browser directly, because a session of errand's own
@@ -65,9 +66,7 @@ func call[P, R any](t *testing.T, s *cdp.Session, command proto.Command[P, R], p
 
 func view(t *testing.T, path, fragment string, width int64) *viewer {
 	t.Helper()
-	if err := launch(); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, launch())
 	root := launched.Root()
 	tab := call(t, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", NewWindow: new(true)}).TargetID
 	v := &viewer{t: t, conn: launched.Session(call(t, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: tab, Flatten: new(true)}).SessionID)}

@@ -13,6 +13,7 @@ import (
 
 	"errand/internal/testkit/errandtest"
 	"errand/internal/testkit/githubfake"
+	"errand/internal/testkit/must"
 )
 
 // action runs the main step of action.yml as GitHub's runner would, and returns its
@@ -73,10 +74,7 @@ func TestTheActionRunsAndKeepsOneComment(t *testing.T) {
 	p.Setenv(hub.Env(""))
 	const awkward = "my tasks/$(touch made); it's.yaml"
 	p.Write(awkward, bellTask("second", ""))
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	self := must.Get(os.Executable())
 	inputs := map[string]string{"binary": self, "browser": "", "github-token": githubfake.JobToken, "args": "--no-video\n--jobs=2\n"}
 	step := func(tasks, models string, want int, comment ...string) (dir string) {
 		t.Helper()

@@ -23,6 +23,7 @@ import (
 	"errand/internal/testkit/fake/anyfake"
 	"errand/internal/testkit/fake/decisionsfake"
 	"errand/internal/testkit/indexbrain"
+	"errand/internal/testkit/must"
 )
 
 // need skips a test for want of a program or file, unless all tests must run.
@@ -47,10 +48,7 @@ func externalAgents(t *testing.T) string {
 	_, err := os.Stat("testdata/agents/node_modules")
 	need(t, "`make test-tools`", err)
 	path := func(name string) string {
-		absolute, err := filepath.Abs(name)
-		if err != nil {
-			t.Fatal(err)
-		}
+		absolute := must.Get(filepath.Abs(name))
 		return absolute
 	}
 	return fmt.Sprintf(`agents:

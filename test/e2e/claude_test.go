@@ -70,6 +70,7 @@ func allSelected(rows int) string {
 }
 
 func TestClaudeSeesTheLateEffectOfItsClick(t *testing.T) {
+	t.Parallel()
 	for _, selector := range []string{"claude-opus-4-8", "claude-sonnet-4-6"} {
 		t.Run(selector, func(t *testing.T) {
 			if run := withClaude(t, selector, multiSelect(2, 400*time.Millisecond), allSelected(2), selectAll(2)); len(run.Steps) != 3 {

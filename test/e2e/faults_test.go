@@ -113,7 +113,8 @@ func TestHostilePagesEndTheirOwnRunsOnly(t *testing.T) {
 	}
 	p.Write("tasks/bell.yaml", bellTask("bell", ""))
 	process := p.Start("run", "tasks", "--models", "solution", "--base-url", site.URL)
-	errandtest.Await(t, "the report", func() bool { return strings.Contains(process.Output(), "Report: ") })
+	process.ExitCode() // It is 1 or 3, as the flood failed or could not be measured.
+	process.Says("Report: ")
 	f := p.Folder(out)
 	wantRun(t, runOf(t, f, "bell", "solution"), artifact.Completed, artifact.Pass)
 	wantRun(t, runOf(t, f, "endless", "solution"), artifact.Completed, artifact.Pass)
@@ -126,8 +127,7 @@ func TestHostilePagesEndTheirOwnRunsOnly(t *testing.T) {
 func TestSiteThatIsDownIsNoVerdict(t *testing.T) {
 	p := project(t)
 	p.Write("bell.yaml", bellTask("bell", ""))
-	dead := serve(t, nil)
-	dead.Close()
+	dead := serve(t, routes{"/": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }})
 	p.Run(3, "run", "bell.yaml", "--models", "solution", "-k", "20", "--jobs", "1", "--base-url", dead.URL).Says("gave up on " + dead.URL)
 	if runs := p.Folder(out).Runs; len(runs) != 5 {
 		t.Errorf("%d runs were made", len(runs))

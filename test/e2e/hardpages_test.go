@@ -11,15 +11,13 @@ import (
 
 	"errand/internal/agent/text"
 	"errand/internal/testkit/brain"
+	"errand/internal/testkit/must"
 )
 
 // hardSite serves testdata/hard. swap has the page that waits for it replace its
 // button, and returns once it has.
 func hardSite(t *testing.T, seed int64) (url string, swap func()) {
-	script, err := os.ReadFile("testdata/hard/page.js")
-	if err != nil {
-		t.Fatal(err)
-	}
+	script := must.Get(os.ReadFile("testdata/hard/page.js"))
 	asked, swapped := make(chan struct{}), make(chan struct{})
 	nothing := func(http.ResponseWriter, *http.Request) {}
 	site := serve(t, routes{

@@ -73,7 +73,7 @@ func TestBudgetHoldsAcrossParallelRunsAndResuming(t *testing.T) {
 	}
 }
 
-func TestStepAndTimeLimitsAreTheAgentsFailure(t *testing.T) {
+func TestARunThatItsStepOrTimeLimitStopsIsStillGraded(t *testing.T) {
 	p := bellProject(t, "maxSteps: 6", "")
 	providers(t, p, wanderer())
 	p.Run(1, "run", "tasks")
@@ -87,8 +87,9 @@ func TestStepAndTimeLimitsAreTheAgentsFailure(t *testing.T) {
 		t.Errorf("a pixel agent's loop must be recorded and not stopped: %d steps, %d cycles", len(run.Steps), cycles)
 	}
 
-	p.Write("tasks/bell.yaml", bellTask("bell", "  - wait: 30"))
-	p.Run(0, "run", "tasks", "--models", "solution", "--timeout", "8")
+	// The assertion holds from the start, so no action has to beat the clock.
+	p.Write("tasks/bell.yaml", "{id: bell, goal: Wait., entryUrl: /, assertions: [{type: dom, selector: button}], solution: [wait: 30]}")
+	p.Run(0, "run", "tasks", "--models", "solution", "--timeout", "1")
 	wantRun(t, p.Folder(out).Runs[0], artifact.Timeout, artifact.Pass)
 }
 

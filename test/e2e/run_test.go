@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"errand/internal/artifact"
+	"errand/internal/testkit/errandtest"
 )
 
 func TestDemoSolutionsPassAndDoingNothingFails(t *testing.T) {
@@ -152,8 +153,11 @@ goalFrom: window.order
 `))
 	p.Write("seed.yaml", `{id: seed, goal: g, entryUrl: /, setup: [{script: "fetch('/other')"}], assertions: [{type: network, urlPattern: "**/other"}]}`)
 	p.Run(0, "run", "bell.yaml", "--models", "solution", "-k", "3", "--base-url", site.URL)
-	if got, want := strings.Join(events, ""), strings.Repeat("/reset/seed/ring", 3); got != want {
-		t.Errorf("the site saw %s", got)
+	mu.Lock()
+	saw := strings.Join(events, "")
+	mu.Unlock()
+	if saw != strings.Repeat("/reset/seed/ring", 3) {
+		t.Errorf("the site saw %s", saw)
 	}
 	if goal := p.Folder(out).Runs[0].Goal; !strings.HasSuffix(goal, "Ring it twice.") || strings.Count(p.Read("hooks.log"), "bell__solution__run") != 3 {
 		t.Errorf("goal %q, hooks %q", goal, p.Read("hooks.log"))
@@ -166,16 +170,15 @@ goalFrom: window.order
 
 func TestWebServerIsStartedAndStopped(t *testing.T) {
 	p := project(t)
-	free := serve(t, nil)
-	free.Close()
+	address := "127.0.0.1:" + errandtest.FreePort(t)
 	self, _ := os.Executable()
 	p.Practice("hello")
-	config := "baseUrl: %[1]s\nwebServer: {command: '%[2]s', url: '%[1]s/hello/'}"
-	p.Write("errand.yaml", fmt.Sprintf(config, free.URL, self+" demo --serve --listen "+strings.TrimPrefix(free.URL, "http://")))
+	config := "baseUrl: http://%[1]s\nwebServer: {command: '%[2]s', url: 'http://%[1]s/hello/'}"
+	p.Write("errand.yaml", fmt.Sprintf(config, address, self+" demo --serve --listen "+address))
 	p.Run(0, "run", "tasks", "--models", "solution")
 	wantNoStrays(t, p)
 
-	p.Write("errand.yaml", fmt.Sprintf(config, free.URL, "echo port in use; exit 7"))
+	p.Write("errand.yaml", fmt.Sprintf(config, address, "echo port in use; exit 7"))
 	p.Run(2, "run", "tasks", "--models", "solution").Says("port in use")
 }
 

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -50,11 +49,10 @@ solution: [{fill: {target: Password, text: "{{PW}}"}}, {press: Enter}]`)
 	run := p.Run(0, "run", "echo.yaml", "--models", "solution,claude,gemini-3.5-flash", "--base-url", site.URL, "--replay", "--junit", "junit.xml")
 	errandtest.WantNowhere(t, p.Dir, marker, "cookie-value-4711", "body-text-4711", "abcdefgh12345678")
 	for _, server := range servers {
-		for _, request := range server.Requests() {
-			if bytes.Contains(request.Body, []byte(marker)) || strings.Contains(run.Output(), marker) {
-				t.Fatal("the secret is in a prompt, or was printed")
-			}
-		}
+		wantUnsent(t, server, marker)
+	}
+	if strings.Contains(run.Output(), marker) {
+		t.Error("the secret was printed")
 	}
 }
 
