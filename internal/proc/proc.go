@@ -1,4 +1,4 @@
-// Package proc runs other programs, and leaves none of them behind.
+// Package proc runs other programs. Those that Start begins never outlive errand.
 package proc
 
 import (

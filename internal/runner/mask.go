@@ -15,8 +15,8 @@ var urlInText = regexp.MustCompile(`(?:https?|wss?)://[^\s"'<>\\]+`)
 // maskURLs masks the token-like values of every URL in a text.
 func maskURLs(text string) string { return urlInText.ReplaceAllStringFunc(text, secret.MaskURL) }
 
-// mask takes secrets and tokens out of a graded run. It visits every text field,
-// so a field added to the record is safe without being listed here.
+// mask takes secrets and tokens out of a graded run. It visits every text field
+// outside maps, so one that is added to the record is safe without being listed here.
 func mask(r *artifact.Run, secrets *secret.Set) {
 	maskValue(reflect.ValueOf(r), secrets)
 }
