@@ -13,6 +13,7 @@ import (
 	"errand/internal/artifact"
 	"errand/internal/money"
 	"errand/internal/page"
+	"errand/internal/testkit/errandtest"
 	"errand/internal/testkit/fake/anyfake"
 	"errand/internal/testkit/indexbrain"
 )
@@ -232,4 +233,31 @@ assertions: [{type: script, expression: "pass.value.length == 13 && pass.value.e
 	if record := p.Read(out + "/" + run.RunID + ".json"); strings.Contains(record, "tr0ub4dor") || run.Steps[1].Actions[0].Text != "{{SHOP_PASSWORD}}" {
 		t.Errorf("the record is %s", record)
 	}
+}
+
+func TestBrowserUseShowsItsModelNoPartOfASecret(t *testing.T) {
+	p := project(t)
+	needPython(t)
+	// browser-use cuts values at 100 characters, titles at 30, and the results of its searches.
+	site := serve(t, routes{"/": `<textarea aria-label="Token" oninput="echo.textContent = 'Typed ' + this.value + ' so far';
+		history.pushState(0, '', '#typed'); document.title = 'Hello ' + this.value"></textarea><p id="echo"></p>`})
+	p.Setenv(map[string]string{"TOKEN": strings.Repeat("Zq7xKw", 60)})
+	p.Write("tasks/token.yaml", `id: token
+goal: Enter {{TOKEN}}.
+entryUrl: `+site.URL+`
+secrets: [TOKEN]
+assertions: [{type: dom, selector: p, state: text, text: "Typed {{TOKEN}}"}]
+`)
+	type params = indexbrain.Params
+	do := indexbrain.Do
+	servers := providers(t, p, indexbrain.Script(
+		indexbrain.Input("Token", "{{TOKEN}}"), do("search_page", params{"pattern": "Typed|so far"}),
+		do("find_elements", params{"selector": "p"}), do("navigate", params{"url": site.URL + "/#done"}), indexbrain.Done("Typed .*"),
+	))
+	p.Run(0, "run", "tasks", "--models", "browser-use")
+	wantRun(t, p.Folder(out).Runs[0], artifact.Completed, artifact.Pass)
+	for _, server := range servers {
+		wantUnsent(t, server, "Zq7xKw")
+	}
+	errandtest.WantNowhere(t, p.Dir, "Zq7xKw")
 }

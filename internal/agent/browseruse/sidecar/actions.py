@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import placeholders
+import masking
 import translate
 from browser_use.agent.views import ActionResult
 from browser_use.browser import BrowserSession
@@ -44,7 +44,7 @@ class WatchedTools(Tools[None]):
         secrets, context["sensitive_data"] = context.get("sensitive_data"), None
         try:
             if name == "input" and node and secrets:
-                params["text"] = placeholders.to_tags(params["text"], secrets)
+                params["text"] = masking.to_tags(params["text"], secrets)
                 context["sensitive_data"] = await self._secrets_for(params["text"], node, browser_session)
             elif name == "upload_file":
                 params["path"] = self._path_of(params["path"])
@@ -56,13 +56,16 @@ class WatchedTools(Tools[None]):
         except Exception as error:
             outcome |= translate.outcome(ActionResult(error=repr(error)), stale=False)
             raise
+        if secrets and name in translate.READING | {"evaluate"} and result.extracted_content:
+            result.extracted_content = masking.after_cuts(result.extracted_content)
+        result.error = result.error and masking.before_cuts(result.error)
         outcome |= translate.outcome(result, stale=bool(index) and node is None)
         return result
 
     async def _secrets_for(self, text: str, field: EnhancedDOMTreeNode, browser: BrowserSession) -> dict[str, str]:
         url = await address_of(field, browser)
         allowed = await self._channel.secrets_for(url)
-        if refused := set(placeholders.TAG.findall(text)) - allowed.keys():
+        if refused := set(masking.TAG.findall(text)) - allowed.keys():
             raise Forbidden(f"the secret {min(refused)} may not be entered on this page")
         return allowed
 

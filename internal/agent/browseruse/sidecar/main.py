@@ -1,6 +1,7 @@
 """Runs browser-use for errand, one run after another. errand starts it in an empty folder."""
 
 import asyncio
+import gc
 import os
 import sys
 import tempfile
@@ -38,6 +39,7 @@ def serve(channel: Channel) -> None:
             tempfile.tempdir = home
         # Each of browser-use's event buses also works on the events of all others.
         EventBus.all_instances.clear()
+        gc.collect()  # so that what is left of a run is not finalised in the middle of the next
 
 
 def run_alone(run: Coroutine[None, None, Message]) -> Message:

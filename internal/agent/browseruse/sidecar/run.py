@@ -3,13 +3,12 @@
 import asyncio
 from typing import Any
 
+import masking
 import models
-import placeholders
 import translate
 from actions import WatchedTools
 from browser_use.agent.service import Agent
 from browser_use.agent.views import AgentOutput
-from browser_use.browser import BrowserSession
 from browser_use.browser.views import BrowserStateSummary
 from browser_use.browser.watchdogs.aboutblank_watchdog import AboutBlankWatchdog
 from channel import Channel, Message
@@ -27,14 +26,25 @@ class Recalled(Exception):
     """errand has ended the run."""
 
 
+class Guest(Agent[None, Any]):
+    """An agent in a browser that it does not own."""
+
+    async def close(self) -> None:
+        # Agent.close also takes the bus's queue away. If a late event has restarted the bus
+        # meanwhile, the bus then fails in a loop that never yields, and the process freezes.
+        await self.browser_session.event_bus.stop(timeout=1)
+        await self.browser_session.reset()  # drops the connection, and leaves the tabs
+
+
 async def drive(start: Message, channel: Channel) -> Message:
     """Makes the run that start describes, and returns its end message."""
     heart = asyncio.create_task(channel.beat())
     options = start["options"]
     secrets = await channel.secrets_for(start["entryUrl"])
+    masking.secrets.set(secrets)
     tools = WatchedTools(channel, start.get("paths", {}))
     reporter = Reporter(channel, tools)
-    browser = BrowserSession(
+    browser = masking.MaskedSession(  # type: ignore[call-arg]  # mypy misses the inherited __init__
         cdp_url=start["cdp"],
         keep_alive=True,  # errand still has to grade the page
         # Only with both does it leave the viewport as errand set it.
@@ -43,8 +53,8 @@ async def drive(start: Message, channel: Channel) -> Message:
         highlight_elements=False,  # the marks would count as changes of the page
     )
     side = models.connect(start, channel, side=True)
-    agent: Agent[None, Any] = Agent(
-        task=placeholders.to_tags(start["task"], secrets),
+    agent = Guest(
+        task=masking.to_tags(start["task"], secrets),
         llm=models.connect(start, channel, side=False),
         page_extraction_llm=side,  # it also compacts the history
         judge_llm=side,
@@ -67,7 +77,6 @@ async def drive(start: Message, channel: Channel) -> Message:
     except Recalled:
         return {"type": "end"}
     finally:
-        await browser.reset()  # drops the connection, and leaves the tabs
         heart.cancel()
     return ending(agent)
 

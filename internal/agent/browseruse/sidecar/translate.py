@@ -1,6 +1,6 @@
 """browser-use's steps in errand's words."""
 
-import placeholders
+import masking
 from browser_use.agent.views import ActionResult, AgentOutput
 from browser_use.dom.views import EnhancedDOMTreeNode
 from browser_use.tools.registry.views import ActionModel
@@ -38,7 +38,7 @@ def action(name: str, params: Message, paths: dict[str, str]) -> Message:
     match name:
         case "input":
             kind = "fill" if params.get("clear", True) else "append"
-            found |= {"type": kind, "text": placeholders.to_braces(params["text"])}
+            found |= {"type": kind, "text": masking.to_braces(params["text"])}
         case "select_dropdown":
             found |= {"type": "select", "text": params["text"]}
         case "upload_file":
