@@ -29,7 +29,7 @@ func baselineCommand(env *Env) *cobra.Command {
 
 Only live, measured runs are saved. A cell that was replayed or is undecided keeps
 what the file has for it.`,
-		Example: "  errand run tasks -k 10 && errand baseline save",
+		Example: "  errand run tasks -k 10\n  errand baseline save",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return env.saveBaseline(dir, to, add) },
 	}
@@ -56,7 +56,7 @@ func (e *Env) saveBaseline(dir, to string, add bool) error {
 	if to == "" || target != nil && !target.Mode().IsRegular() {
 		return fmt.Errorf("--to %q must name a file, such as %s", to, defaultBaseline)
 	}
-	if manifest, _ := os.Stat(filepath.Join(folder.Dir, artifact.ManifestFile)); os.SameFile(target, manifest) {
+	if artifact.SameFile(to, filepath.Join(folder.Dir, artifact.ManifestFile)) {
 		return fmt.Errorf("--to %s is the run folder's own manifest; name another file", to)
 	}
 	old, unreadable := gate.Load(to)

@@ -7,13 +7,13 @@ import (
 	"image"
 	"image/jpeg"
 	"image/png"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"errand/internal/artifact"
 	"errand/internal/browser"
 	"errand/internal/page"
 	"errand/internal/pattern"
@@ -105,5 +105,8 @@ func savePicture(path string, picture *page.Image) error {
 	if err != nil {
 		return err
 	}
-	return artifact.WriteFile(path, encoded.Bytes())
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, encoded.Bytes(), 0o644)
 }

@@ -6,7 +6,8 @@
 #   the secret ANTHROPIC_API_KEY    or another provider's key, which then goes under env below
 #
 # To gate on regressions and not on thresholds, commit a baseline:
-#   errand run tasks -k 10 && errand baseline save
+#   errand run tasks -k 10
+#   errand baseline save
 name: errand
 on:
   pull_request:
