@@ -79,7 +79,6 @@ func (t *trace) endFindings() []finding {
 	return []finding{f}
 }
 
-
 // acted reports whether the agent did or answered anything. A plain command reports
 // no actions, so only the page tells of them.
 func (t *trace) acted() bool {
