@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"errand/internal/agent/prompt"
 	"errand/internal/artifact"
 	"errand/internal/llm"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // The bounds of the evidence. Lengths of single texts are in characters.
@@ -31,9 +31,9 @@ func (c Case) parts() ([]llm.Part, error) {
 		return nil, err
 	}
 	run := c.Run
-	ending := ending{Stopped: run.Status, URL: prompt.Clip(run.FinalURL, urlLength), Answer: prompt.Clip(run.Answer, longText)}
+	ending := ending{Stopped: run.Status, URL: words.Clip(run.FinalURL, urlLength), Answer: words.Clip(run.Answer, longText)}
 	if len(run.Steps) > 0 {
-		ending.PageText = prompt.Clip(run.Steps[len(run.Steps)-1].Snapshot, longText)
+		ending.PageText = words.Clip(run.Steps[len(run.Steps)-1].Snapshot, longText)
 	}
 	return slices.Concat(
 		[]llm.Part{
@@ -121,25 +121,25 @@ func size(lines []string) (n int) {
 func describe(s artifact.Step, limit int) step {
 	out := step{
 		Step:        s.Index + 1,
-		URL:         prompt.Clip(s.URL, min(2*limit, urlLength)),
-		Said:        prompt.Clip(s.Text, limit),
-		Change:      prompt.Clip(s.Change, limit),
+		URL:         words.Clip(s.URL, min(2*limit, urlLength)),
+		Said:        words.Clip(s.Text, limit),
+		Change:      words.Clip(s.Change, limit),
 		MoreActions: max(len(s.Actions)-itemsPerStep, 0),
 	}
 	for _, a := range s.Actions[:len(s.Actions)-out.MoreActions] {
 		described := action{
-			Kind:  page.Kind(prompt.Clip(string(a.Kind), limit)),
+			Kind:  page.Kind(words.Clip(string(a.Kind), limit)),
 			Point: a.Target.Point,
-			Input: prompt.Clip(strings.Join(strings.Fields(a.Text+" "+a.Key+" "+a.URL+" "+a.Direction), " "), limit),
+			Input: words.Line(a.Text+" "+a.Key+" "+a.URL+" "+a.Direction, limit),
 		}
 		if a.Element != nil {
-			described.Element, described.Point = prompt.Clip(strings.TrimSpace(a.Element.Role+" "+a.Element.Name), limit), nil
+			described.Element, described.Point = words.Clip(strings.TrimSpace(a.Element.Role+" "+a.Element.Name), limit), nil
 		}
 		if a.Kind == page.AnswerDialog {
 			described.Input = strings.TrimSpace(fmt.Sprintf("accept=%t %s", a.Accept, described.Input))
 		}
 		if a.Outcome == artifact.ActionError {
-			described.Failed = prompt.Clip(cmp.Or(a.Error, string(a.Cause), a.Outcome), limit)
+			described.Failed = words.Clip(cmp.Or(a.Error, string(a.Cause), a.Outcome), limit)
 		}
 		out.Actions = append(out.Actions, described)
 	}
@@ -148,7 +148,7 @@ func describe(s artifact.Step, limit int) step {
 		messages = append(messages, note.Message)
 	}
 	for _, message := range messages[:min(len(messages), itemsPerStep)] {
-		out.Notes = append(out.Notes, prompt.Clip(message, limit))
+		out.Notes = append(out.Notes, words.Clip(message, limit))
 	}
 	return out
 }

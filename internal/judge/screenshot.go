@@ -1,14 +1,9 @@
 package judge
 
 import (
-	"bytes"
 	"fmt"
-	"image"
-	_ "image/jpeg" // the formats of screenshots
-	_ "image/png"
 	"slices"
 
-	"errand/internal/agent/prompt"
 	"errand/internal/artifact"
 	"errand/internal/llm"
 	"errand/internal/page"
@@ -61,9 +56,9 @@ func (c Case) picture(path string) (*page.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	size, format, err := image.DecodeConfig(bytes.NewReader(data))
+	img, err := llm.ReadImage(data)
 	if err != nil {
 		return nil, err
 	}
-	return prompt.Limit{Side: 1568}.Fit(&page.Image{Data: data, MediaType: "image/" + format, Width: size.Width, Height: size.Height})
+	return llm.ImageLimit{Side: 1568}.Fit(img)
 }

@@ -23,9 +23,8 @@ type Request struct {
 	// additionalProperties to false, with no const and no bounds.
 	Schema map[string]any
 	// Effort is left out for a model that has none; see CheckEffort.
-	Effort    string
-	MaxTokens int // reasoning included; zero picks a limit to suit the effort
-	NoCache   bool
+	Effort  string
+	NoCache bool
 	// Check validates the decoded reply further. Its error is shown to the model.
 	Check func() error
 }
@@ -46,11 +45,10 @@ func Ask(ctx context.Context, acct *meter.Account, request Request, out any) (Re
 	}
 	d, err := newDialect(acct, settings{
 		ConversationOptions: ConversationOptions{
-			Model:     request.Model,
-			System:    request.System,
-			Effort:    request.Effort,
-			MaxTokens: request.MaxTokens,
-			NoCache:   request.NoCache,
+			Model:   request.Model,
+			System:  request.System,
+			Effort:  request.Effort,
+			NoCache: request.NoCache,
 		},
 		purpose: request.Purpose,
 		format:  format,

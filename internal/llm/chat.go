@@ -26,7 +26,7 @@ func newChat(acct *meter.Account, s settings) *chat {
 	routed := s.Model.Provider == meter.OpenRouter
 	c := &chat{
 		settings: s,
-		client:   OpenAI(acct, s.Model.Provider, s.purpose),
+		client:   openAIClient(acct, s.Model.Provider, s.purpose),
 		params:   openai.ChatCompletionNewParams{Model: s.Model.ID},
 		hosted:   !routed && openAIID.MatchString(s.Model.ID),
 		claude:   routedClaude(s.Model),

@@ -4,9 +4,7 @@ package llm
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -35,10 +33,10 @@ func Anthropic(acct *meter.Account, purpose artifact.Purpose) anthropic.Client {
 	)
 }
 
-// OpenAI returns a metered client for OpenAI, OpenRouter or a compatible server.
+// openAIClient returns a metered client for OpenAI, OpenRouter or a compatible server.
 // It neither retries nor reads the environment. Of its services, Chat and
 // Responses are set.
-func OpenAI(acct *meter.Account, provider meter.Provider, purpose artifact.Purpose) openai.Client {
+func openAIClient(acct *meter.Account, provider meter.Provider, purpose artifact.Purpose) openai.Client {
 	conn := acct.Connect(provider, purpose)
 	options := []openaioption.RequestOption{
 		openaioption.WithBaseURL(conn.BaseURL),
@@ -55,9 +53,9 @@ func OpenAI(acct *meter.Account, provider meter.Provider, purpose artifact.Purpo
 	}
 }
 
-// Gemini returns a metered client for the Gemini API that does not retry. Every
+// geminiClient returns a metered client for the Gemini API that does not retry. Every
 // setting that the SDK would take from the environment is given.
-func Gemini(ctx context.Context, acct *meter.Account, purpose artifact.Purpose) (*genai.Client, error) {
+func geminiClient(ctx context.Context, acct *meter.Account, purpose artifact.Purpose) (*genai.Client, error) {
 	conn := acct.Connect(meter.Google, purpose)
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
 		APIKey:      conn.Key,
@@ -69,13 +67,4 @@ func Gemini(ctx context.Context, acct *meter.Account, purpose artifact.Purpose) 
 		return nil, fmt.Errorf("set up the Gemini client: %w", err)
 	}
 	return client, nil
-}
-
-// callError strips what an SDK and net/http wrap around the meter's error, which
-// already says all that a user needs.
-func callError(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
 }

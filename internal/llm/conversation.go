@@ -18,9 +18,17 @@ type ConversationOptions struct {
 	System string
 	Tools  []Tool
 	// Effort is left out for a model that has none; see CheckEffort.
-	Effort    string
-	MaxTokens int // for one reply, reasoning included; zero picks a limit to suit the effort
-	NoCache   bool
+	Effort  string
+	NoCache bool
+}
+
+// OutputLimit is the most tokens in a reply, reasoning included: the usual number, or
+// more at a high effort.
+func (o ConversationOptions) OutputLimit(usual int) int {
+	if slices.Contains([]string{"high", "xhigh", "max"}, o.Effort) {
+		return 16384
+	}
+	return usual
 }
 
 // settings are what a dialect needs to know.
@@ -33,15 +41,10 @@ type settings struct {
 }
 
 func (s settings) outputLimit() int {
-	switch {
-	case s.MaxTokens > 0:
-		return s.MaxTokens
-	case slices.Contains([]string{"high", "xhigh", "max"}, s.Effort):
-		return 16384
-	case s.format != nil:
-		return 4096
+	if s.format != nil {
+		return s.OutputLimit(4096)
 	}
-	return 8192
+	return s.OutputLimit(8192)
 }
 
 // effort is the effort to send, if any.

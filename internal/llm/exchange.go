@@ -43,7 +43,7 @@ func (s settings) exchange(call caller) (Reply, error) {
 		}
 		reply.Repairs = repairs
 		if err != nil {
-			return reply, callError(err)
+			return reply, meter.Unwrap(err)
 		}
 		if reply.Refused {
 			reply.Calls = nil

@@ -60,7 +60,7 @@ func newGeminiChat(acct *meter.Account, s settings) *GeminiChat {
 // caller that empties a response's Parts takes its pictures out of later requests.
 func (c *GeminiChat) Send(ctx context.Context, parts []Part, responses []*genai.FunctionResponse) (Reply, error) {
 	if c.client == nil {
-		client, err := Gemini(ctx, c.acct, c.settings.purpose)
+		client, err := geminiClient(ctx, c.acct, c.settings.purpose)
 		if err != nil {
 			return Reply{}, err
 		}

@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -56,11 +55,6 @@ type Reply struct {
 
 	cutOff  bool // by the output limit
 	garbled bool // the provider could not parse what the model wrote
-}
-
-// DataURL encodes a picture as OpenAI's APIs take it.
-func DataURL(image *page.Image) string {
-	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
 
 // Paragraphs joins the texts that are not blank.

@@ -47,7 +47,7 @@ func newResponseChain(acct *meter.Account, s settings) *ResponseChain {
 			Name: tool.Name, Description: openai.String(tool.Description), Parameters: tool.parameters(), Strict: openai.Bool(false),
 		}})
 	}
-	return &ResponseChain{settings: s, client: OpenAI(acct, meter.OpenAI, s.purpose), params: params}
+	return &ResponseChain{settings: s, client: openAIClient(acct, meter.OpenAI, s.purpose), params: params}
 }
 
 // Send adds the outputs of the open calls and then parts, as Conversation.Send does.

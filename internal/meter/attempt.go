@@ -41,7 +41,7 @@ type attempt struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
 	started  time.Time
-	silence  time.Duration
+	silence  time.Duration // how long the provider may send nothing before the attempt counts as hung
 	watchdog *time.Timer
 }
 
@@ -70,7 +70,6 @@ func (c *call) newAttempt(ctx context.Context, g grant, entry artifact.Spend) *a
 	if c.request.dialect == decisions {
 		at.silence = time.Minute
 	}
-	at.silence = cmp.Or(c.account.meter.cfg.Silence, at.silence)
 	at.watchdog = time.AfterFunc(at.silence, func() { at.cancel(errHung) })
 	return at
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 )
 
 // The refusals. An error that wraps one gives the amounts.
@@ -36,4 +37,13 @@ func mendable(err error) bool {
 	e, ok := errors.AsType[*ProviderError](err)
 	return ok && (e.Status == http.StatusBadRequest || e.Status == http.StatusRequestEntityTooLarge ||
 		e.Status == http.StatusUnprocessableEntity)
+}
+
+// Unwrap strips what an SDK and net/http wrap around the error of a call through a
+// Connection, which already says all that a user needs.
+func Unwrap(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
 }

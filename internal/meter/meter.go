@@ -21,9 +21,6 @@ type Config struct {
 	Transport http.RoundTripper
 	// Backoff is the pause before the first retry, and doubles with each. Zero means 500 ms.
 	Backoff time.Duration
-	// Silence is how long a provider may send nothing before the attempt counts as
-	// hung. Zero means 4 minutes, or 1 for a decisions model.
-	Silence time.Duration
 }
 
 // Meter holds the prices and the budget that the runs of a matrix share.

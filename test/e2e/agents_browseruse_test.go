@@ -195,7 +195,7 @@ func TestBrowserUseSharesTheBrowserWithErrand(t *testing.T) {
 	}
 }
 
-func TestBrowserUseEntersASecretOnlyWhereItMayGo(t *testing.T) {
+func TestBrowserUseEntersASecretOnlyWhereItMayGoAndShowsNoPartOfIt(t *testing.T) {
 	p := project(t)
 	needPython(t)
 	const password = "tr0ub4dor&3 x"
@@ -205,59 +205,47 @@ func TestBrowserUseEntersASecretOnlyWhereItMayGo(t *testing.T) {
 		"/typed": func(http.ResponseWriter, *http.Request) { leaked.Store(true) },
 	})
 	site := serve(t, routes{"/": `<input id="pass" aria-label="Password" oninput="echo.textContent = 'Typed ' + this.value">
-		<p id="echo"></p><iframe src="` + stranger.URL + `"></iframe>`})
-	p.Setenv(map[string]string{"SHOP_PASSWORD": password})
+		<p id="echo"></p><iframe src="` + stranger.URL + `"></iframe>`,
+		// browser-use cuts values at 100 characters, titles at 30, and what its searches find at 120 and 150.
+		"/token": `<textarea aria-label="Token" oninput="echo.textContent = 'Typed ' + this.value + ' so far';
+			document.title = 'Hello ' + this.value"></textarea><p id="echo"></p>`})
+	p.Setenv(map[string]string{"SHOP_PASSWORD": password, "TOKEN": strings.Repeat("Zq7xKw", 30)})
 	p.Write("tasks/login.yaml", `id: login
 goal: Log in with {{SHOP_PASSWORD}}.
 entryUrl: `+site.URL+`
 secrets: [SHOP_PASSWORD]
 assertions: [{type: script, expression: "pass.value.length == 13 && pass.value.endsWith('3 x') && document.title.startsWith('<secret>')"}]
+---
+id: token
+goal: Enter the token.
+entryUrl: `+site.URL+`/token
+secrets: [TOKEN]
+assertions: [{type: dom, selector: p, state: text, text: "Typed {{TOKEN}}"}]
 `)
 	const tag = "<secret>SHOP_PASSWORD</secret>"
 	var pictures atomic.Int32
 	servers := providers(t, p, func(r anyfake.Request) anyfake.Reply {
 		pictures.Add(int32(len(r.Images)))
-		return indexbrain.Script(
-			indexbrain.Input("Stranger", tag), indexbrain.Input("Password", tag),
-			indexbrain.Do("evaluate", indexbrain.Params{"code": "document.title = '" + tag + "'"}), indexbrain.Done("Typed .*"),
-		)(r)
+		type params = indexbrain.Params
+		input, do, done := indexbrain.Input, indexbrain.Do, indexbrain.Done("Typed .*")
+		return byGoal(map[string]anyfake.Brain{
+			"Log in with": indexbrain.Script(input("Stranger", tag), input("Password", tag), do("evaluate", params{"code": "document.title = '" + tag + "'"}), done),
+			"Enter the token": indexbrain.Script(input("Token", "{{TOKEN}}"), do("search_page", params{"pattern": "Typed|so far"}),
+				do("find_elements", params{"selector": "p"}), do("navigate", params{"url": site.URL + "/token#done"}), done),
+		})(r)
 	})
-	p.Run(0, "run", "tasks", "--models", "browser-use")
-	run := p.Folder(out).Runs[0]
+	p.Run(0, "run", "tasks", "--models", "browser-use", "--jobs", "1")
+	f := p.Folder(out)
+	wantRun(t, runOf(t, f, "token", "browser-use"), artifact.Completed, artifact.Pass)
+	run := runOf(t, f, "login", "browser-use")
 	if refused := run.Steps[0].Actions[0]; refused.Cause != page.Forbidden || leaked.Load() || pictures.Load() > 0 {
 		t.Errorf("the stranger's frame gave %+v; the model got %d pictures", refused, pictures.Load())
 	}
 	for _, server := range servers {
-		wantUnsent(t, server, "tr0ub4dor")
+		wantUnsent(t, server, "tr0ub4dor", "Zq7xKw")
 	}
-	if record := p.Read(out + "/" + run.RunID + ".json"); strings.Contains(record, "tr0ub4dor") || run.Steps[1].Actions[0].Text != "{{SHOP_PASSWORD}}" {
-		t.Errorf("the record is %s", record)
+	errandtest.WantNowhere(t, p.Dir, "tr0ub4dor", "Zq7xKw")
+	if typed := run.Steps[1].Actions[0].Text; typed != "{{SHOP_PASSWORD}}" {
+		t.Errorf("the record has %q", typed)
 	}
-}
-
-func TestBrowserUseShowsItsModelNoPartOfASecret(t *testing.T) {
-	p := project(t)
-	needPython(t)
-	// browser-use cuts values at 100 characters, titles at 30, and the results of its searches.
-	site := serve(t, routes{"/": `<textarea aria-label="Token" oninput="echo.textContent = 'Typed ' + this.value + ' so far';
-		history.pushState(0, '', '#typed'); document.title = 'Hello ' + this.value"></textarea><p id="echo"></p>`})
-	p.Setenv(map[string]string{"TOKEN": strings.Repeat("Zq7xKw", 60)})
-	p.Write("tasks/token.yaml", `id: token
-goal: Enter {{TOKEN}}.
-entryUrl: `+site.URL+`
-secrets: [TOKEN]
-assertions: [{type: dom, selector: p, state: text, text: "Typed {{TOKEN}}"}]
-`)
-	type params = indexbrain.Params
-	do := indexbrain.Do
-	servers := providers(t, p, indexbrain.Script(
-		indexbrain.Input("Token", "{{TOKEN}}"), do("search_page", params{"pattern": "Typed|so far"}),
-		do("find_elements", params{"selector": "p"}), do("navigate", params{"url": site.URL + "/#done"}), indexbrain.Done("Typed .*"),
-	))
-	p.Run(0, "run", "tasks", "--models", "browser-use")
-	wantRun(t, p.Folder(out).Runs[0], artifact.Completed, artifact.Pass)
-	for _, server := range servers {
-		wantUnsent(t, server, "Zq7xKw")
-	}
-	errandtest.WantNowhere(t, p.Dir, "Zq7xKw")
 }

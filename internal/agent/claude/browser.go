@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +11,15 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
+	"errand/internal/agent/computer"
 	"errand/internal/agent/prompt"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // browserTool is the browser toolset, served from errand's snapshot and screenshots.
 type browserTool struct {
-	screen  prompt.Screen
+	screen  computer.Screen
 	uploads bool
 
 	// view is the page as the model last read it.
@@ -138,17 +139,12 @@ func (t *browserTool) aim(at *target) (page.Target, error) {
 	return page.Target{}, errors.New("a target with a ref, or with x and y, is required")
 }
 
-// scheme does not match a host with a port.
-var scheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:(\D|$)`)
-
 func navigate(address string) (page.Action, error) {
 	switch kind := page.Kind(strings.ToLower(address)); {
 	case address == "":
 		return page.Action{}, errors.New("url is required")
 	case kind == page.Back, kind == page.Forward, kind == page.Reload:
 		return page.Action{Kind: kind}, nil
-	case !scheme.MatchString(address):
-		address = "https://" + address
 	}
 	return page.Action{Kind: page.Navigate, URL: address}, nil
 }
@@ -203,7 +199,7 @@ func browserState(before, after []page.Tab) content {
 
 // stateText keeps a page's title or address from getting the request refused.
 func stateText(s string) string {
-	return prompt.Clip(strings.Join(strings.FieldsFunc(s, func(r rune) bool {
+	return words.Clip(strings.Join(strings.FieldsFunc(s, func(r rune) bool {
 		return unicode.IsControl(r) || unicode.IsSpace(r)
 	}), " "), 1000)
 }

@@ -59,7 +59,7 @@ func TestEveryBrowserAction(t *testing.T) {
 	))
 	tr.Next()
 	wantActions(t, tr.Next(page.Outcome{View: shop()}).Actions, []page.Action{
-		{Kind: page.Navigate, URL: "https://shop.test:8080/a"}, {Kind: page.Navigate, URL: "http://shop.test"}, {Kind: page.Back},
+		{Kind: page.Navigate, URL: "shop.test:8080/a"}, {Kind: page.Navigate, URL: "http://shop.test"}, {Kind: page.Back},
 		{Kind: page.Click, Count: 2, Target: page.At(0, 2), Modifiers: "shift"}, {Kind: page.Click, Target: ref("e4")},
 		{Kind: page.SwitchTab, Tab: "t2"}, {Kind: page.Hover, Target: ref("e4")}, {Kind: page.ScrollTo, Target: ref("e5")},
 		{Kind: page.MouseDown, Target: page.At(1, 2)}, {Kind: page.Drag, Target: page.At(1, 2), To: page.At(3, 4)},

@@ -11,7 +11,6 @@ import (
 
 	"errand/internal/agent"
 	"errand/internal/agent/computer"
-	"errand/internal/agent/prompt"
 	"errand/internal/llm"
 	"errand/internal/meter"
 )
@@ -64,7 +63,7 @@ func (d decider) Info() agent.Info { return d.info }
 // Begin implements agent.Decider.
 func (d decider) Begin(_ context.Context, brief agent.Brief) (agent.Session, error) {
 	traits := traitsOf(d.options.Model.ID)
-	screen := prompt.NewScreen(brief.Viewport, traits.image)
+	screen := computer.NewScreen(brief.Viewport, traits.image)
 	var tool tool = &computerTool{version: d.tool, screen: screen}
 	if d.tool == browserToolset {
 		tool = &browserTool{screen: screen, uploads: len(brief.Files) > 0}

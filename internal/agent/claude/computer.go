@@ -5,6 +5,7 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
+	"errand/internal/agent/computer"
 	"errand/internal/agent/prompt"
 	"errand/internal/page"
 )
@@ -12,7 +13,7 @@ import (
 // computerTool is the computer toolset or one of the dated tools before it.
 type computerTool struct {
 	version string
-	screen  prompt.Screen
+	screen  computer.Screen
 	// pointer is where the last call left the mouse. A scroll with no coordinate goes there.
 	pointer page.Target
 }

@@ -2,10 +2,7 @@ package claude
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -43,7 +40,7 @@ func newConversation(account *meter.Account, o llm.ConversationOptions, traits t
 	c := &conversation{client: llm.Anthropic(account, artifact.ForAgent), traits: traits, album: newAlbum(), cache: !o.NoCache}
 	c.params = anthropic.BetaMessageNewParams{
 		Model:     o.Model.ID,
-		MaxTokens: 4096,
+		MaxTokens: int64(o.OutputLimit(4096)),
 		System:    []anthropic.BetaTextBlockParam{{Text: o.System}},
 		Tools:     []anthropic.BetaToolUnionParam{declared},
 		Betas:     betas,
@@ -55,9 +52,6 @@ func newConversation(account *meter.Account, o llm.ConversationOptions, traits t
 	if o.Effort != "" {
 		c.params.OutputConfig.Effort = anthropic.BetaOutputConfigEffort(o.Effort)
 		c.params.Thinking.OfAdaptive = &anthropic.BetaThinkingConfigAdaptiveParam{}
-	}
-	if slices.Contains([]string{"high", "xhigh", "max"}, o.Effort) {
-		c.params.MaxTokens = 16384
 	}
 	return c
 }
@@ -107,11 +101,8 @@ func (c *conversation) complete(ctx context.Context, limit int64) (reply llm.Rep
 		params := c.params
 		params.MaxTokens = limit
 		message, err := c.client.Beta.Messages.New(ctx, params, option.WithMiddleware(c.album.redeem))
-		if wrapped, ok := errors.AsType[*url.Error](err); ok {
-			err = wrapped.Err // the meter's own words
-		}
 		if err != nil {
-			return reply, "", err
+			return reply, "", meter.Unwrap(err)
 		}
 		u := message.Usage
 		c.tokens = int(u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens + u.OutputTokens)

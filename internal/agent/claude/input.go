@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"errand/internal/agent/prompt"
+	"errand/internal/agent/computer"
 	"errand/internal/page"
 )
 
@@ -58,7 +58,7 @@ func (in *input) read(raw json.RawMessage) error {
 }
 
 // point maps the model's coordinates to the page.
-func point(s prompt.Screen, xy []float64) (page.Target, error) {
+func point(s computer.Screen, xy []float64) (page.Target, error) {
 	if len(xy) != 2 {
 		return page.Target{}, errors.New("a coordinate of the form [x, y] is required")
 	}
@@ -109,7 +109,7 @@ func (in input) scroll() (page.Action, error) {
 
 // common translates the members that are the same in both tools. maxSeconds is the
 // tool's bound on a duration.
-func (in input) common(member string, s prompt.Screen, maxSeconds float64) (page.Action, error) {
+func (in input) common(member string, s computer.Screen, maxSeconds float64) (page.Action, error) {
 	if in.Duration < 0 || in.Duration > maxSeconds {
 		return page.Action{}, fmt.Errorf("duration must be from 0 to %g seconds", maxSeconds)
 	}
@@ -144,7 +144,7 @@ func (in input) needText() error {
 	return nil
 }
 
-func (in input) zoom(s prompt.Screen) (page.Action, error) {
+func (in input) zoom(s computer.Screen) (page.Action, error) {
 	if r := in.Region; len(r) == 4 {
 		from, to := s.ToPage(max(r[0], 0), max(r[1], 0)), s.ToPage(min(r[2], float64(s.Width)), min(r[3], float64(s.Height)))
 		if to.X > from.X && to.Y > from.Y {

@@ -3,7 +3,7 @@ package claude
 import (
 	"strings"
 
-	"errand/internal/agent/prompt"
+	"errand/internal/llm"
 )
 
 // The tools that Anthropic defines, by their type.
@@ -17,7 +17,7 @@ const (
 // traits are what differs between models. The Models API does not tell them.
 type traits struct {
 	tool  string // the newest version of the computer tool that the model takes
-	image prompt.Limit
+	image llm.ImageLimit
 	// The most that one request may hold.
 	tokens, images int
 	// bindsThinking says that a thinking block is valid only after the very messages
@@ -37,8 +37,8 @@ func traitsOf(id string) traits {
 		return false
 	}
 	// From 4.7 on a side may have 2576 pixels, but only 2000 once a request holds more than 20 images.
-	large := prompt.Limit{Side: 2000, Patch: 28, Patches: 4784}
-	small := prompt.Limit{Side: 1568, Patch: 28, Patches: 1568}
+	large := llm.ImageLimit{Side: 2000, Patch: 28, Patches: 4784}
+	small := llm.ImageLimit{Side: 1568, Patch: 28, Patches: 1568}
 	switch {
 	case is("haiku-4-5", "sonnet-4-5"):
 		return traits{computer20250124, small, 200_000, 100, false}

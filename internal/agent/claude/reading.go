@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"errand/internal/agent/prompt"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // The toolset's own bounds on what its readers return.
@@ -29,7 +29,7 @@ func reading(member string, in input, v *page.View) string {
 	default:
 		lines = readPage(in, v)
 	}
-	return cmp.Or(strings.TrimSpace(prompt.Clip(strings.Join(lines, "\n"), maxReading)), "Nothing was found.")
+	return cmp.Or(strings.TrimSpace(words.Clip(strings.Join(lines, "\n"), maxReading)), "Nothing was found.")
 }
 
 // readPage lists the controls, and then the text. The snapshot is flat, so depth has
@@ -77,10 +77,10 @@ func elementLines(elements []page.Element) []string {
 func find(query string, elements []page.Element) []page.Element {
 	described := make([][]string, len(elements))
 	for i, e := range elements {
-		described[i] = words(strings.Join([]string{e.Name, e.Near, e.Value, e.Layer, e.Role, e.Input, roleWords(e)}, " "))
+		described[i] = splitWords(strings.Join([]string{e.Name, e.Near, e.Value, e.Layer, e.Role, e.Input, roleWords(e)}, " "))
 	}
 	scores := map[string]float64{}
-	for _, word := range words(query) {
+	for _, word := range splitWords(query) {
 		var having []string
 		for i, e := range elements {
 			if slices.ContainsFunc(described[i], func(w string) bool { return alike(w, word) }) {
@@ -107,8 +107,8 @@ func roleWords(e page.Element) string {
 	return ""
 }
 
-// words splits text. Each character of a script that has no spaces is a word.
-func words(s string) []string {
+// splitWords lists the words in lower case. Each character of a script that has no spaces is a word.
+func splitWords(s string) []string {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(s) {
 		switch {

@@ -40,8 +40,8 @@ type call struct {
 
 type session struct {
 	brief        agent.Brief
-	screen       prompt.Screen
-	limit        prompt.Limit
+	screen       computer.Screen
+	limit        llm.ImageLimit
 	tool         tool
 	conversation *conversation
 

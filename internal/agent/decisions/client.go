@@ -24,11 +24,10 @@ type client struct {
 }
 
 func (c client) url() string {
-	base := strings.TrimRight(c.BaseURL, "/")
 	if c.provider == meter.OpenRouter {
-		return strings.TrimSuffix(base, "/v1") + "/alpha/decisions"
+		return strings.TrimSuffix(c.BaseURL, "/v1") + "/alpha/decisions"
 	}
-	return base + "/v1/systemone"
+	return c.BaseURL + "/v1/systemone"
 }
 
 func (c client) ask(ctx context.Context, request wire.Request) (wire.Answers, error) {
@@ -58,11 +57,10 @@ func (c client) post(ctx context.Context, request wire.Request) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Authorization", "Bearer "+c.Key)
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := c.Client.Do(req)
 	if err != nil {
-		return nil, err
+		return nil, meter.Unwrap(err)
 	}
 	defer resp.Body.Close()
 	return io.ReadAll(resp.Body)

@@ -10,7 +10,7 @@ import (
 
 	"google.golang.org/genai"
 
-	"errand/internal/agent/prompt"
+	"errand/internal/llm"
 	"errand/internal/page"
 )
 
@@ -33,7 +33,7 @@ func (a *album) add(turn []*genai.FunctionResponse, screenshot *page.Image) erro
 	}
 	repeat := full
 	if len(turn)*len(full) > mostBytes { // a long batch on a page of photographs
-		small, err := prompt.Limit{Side: 256}.Fit(screenshot)
+		small, err := llm.ImageLimit{Side: 256}.Fit(screenshot)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"errand/internal/agent/prompt"
 	"errand/internal/artifact"
 	"errand/internal/llm"
+	"errand/internal/words"
 )
 
 // New returns the agent for a model. Every model gets the same tool, and calls
@@ -76,7 +77,7 @@ func (s *session) Decide(ctx context.Context, turn agent.Turn) (agent.Decision, 
 // to each open call.
 func (s *session) ask(ctx context.Context, turn agent.Turn) (agent.Decision, []llm.ToolCall, error) {
 	// Gemini spends the same tokens on any picture, and its coordinates are relative.
-	screenshot, err := prompt.Limit{Side: 1600}.Fit(turn.Observation.Screenshot)
+	screenshot, err := llm.ImageLimit{Side: 1600}.Fit(turn.Observation.Screenshot)
 	if err != nil {
 		return agent.Decision{}, nil, err
 	}
@@ -99,7 +100,7 @@ func (s *session) responses(turn agent.Turn) []*genai.FunctionResponse {
 	responses := make([]*genai.FunctionResponse, len(s.open))
 	outcomes := turn.Outcomes
 	for i, call := range s.open {
-		fields := map[string]any{"url": prompt.Clip(turn.Observation.URL, 500)}
+		fields := map[string]any{"url": words.Clip(turn.Observation.URL, 500)}
 		var remarks []string
 		for _, outcome := range outcomes[:call.actions] {
 			if !outcome.OK() {

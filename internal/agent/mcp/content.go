@@ -1,21 +1,20 @@
 package mcp
 
 import (
-	"bytes"
 	"encoding/json"
-	"image"
-	_ "image/jpeg" // the formats that every provider takes
-	_ "image/png"
+	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"errand/internal/agent/prompt"
 	"errand/internal/llm"
-	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // maxText bounds each text that a tool returns, in characters.
 const maxText = 100_000
+
+// shownFormats are the types of picture that every provider takes.
+var shownFormats = []string{"image/jpeg", "image/png", "image/webp"}
 
 // partsOf turns a tool's result into what a model can be shown.
 func partsOf(result *sdk.CallToolResult) (parts []llm.Part) {
@@ -34,8 +33,8 @@ func partOf(content sdk.Content) llm.Part {
 	case *sdk.TextContent:
 		return text(c.Text)
 	case *sdk.ImageContent:
-		if size, format, err := image.DecodeConfig(bytes.NewReader(c.Data)); err == nil {
-			return llm.Part{Image: &page.Image{Data: c.Data, MediaType: "image/" + format, Width: size.Width, Height: size.Height}}
+		if img, err := llm.ReadImage(c.Data); err == nil && slices.Contains(shownFormats, img.MediaType) {
+			return llm.Part{Image: img}
 		}
 	case *sdk.ResourceLink:
 		return text(c.URI)
@@ -47,7 +46,7 @@ func partOf(content sdk.Content) llm.Part {
 	return text("(The tool returned something that cannot be shown.)")
 }
 
-func text(s string) llm.Part { return llm.Part{Text: prompt.Clip(s, maxText)} }
+func text(s string) llm.Part { return llm.Part{Text: words.Clip(s, maxText)} }
 
 func failure(call llm.ToolCall, err error) llm.ToolResult {
 	return llm.ToolResult{CallID: call.ID, Parts: []llm.Part{text(err.Error())}, IsError: true}

@@ -15,6 +15,7 @@ import (
 	"errand/internal/agent/prompt"
 	"errand/internal/llm"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 const system = `You are doing a task on a website for a user. Your tools operate a browser in which the site is already open.
@@ -116,10 +117,10 @@ func (s *server) callAll(ctx context.Context, calls []llm.ToolCall, report *agen
 			outcome.Cause = page.Invalid
 		}
 		if failed = result.IsError; failed {
-			outcome.Message = prompt.Clip(textOf([]llm.ToolResult{result}), 1000)
+			outcome.Message = words.Clip(textOf([]llm.ToolResult{result}), 1000)
 		}
 		// A tool's name does not say what it does, so it is never taken for one of errand's actions.
-		action := page.Action{Kind: page.Kind("call " + call.Name), Text: prompt.Clip(string(call.Arguments), 1000), Raw: call.Arguments}
+		action := page.Action{Kind: page.Kind("call " + call.Name), Text: words.Clip(string(call.Arguments), 1000), Raw: call.Arguments}
 		report.Actions, report.Outcomes = append(report.Actions, action), append(report.Outcomes, outcome)
 		results = append(results, result)
 	}

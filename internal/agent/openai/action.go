@@ -8,7 +8,7 @@ import (
 
 	"github.com/openai/openai-go/v3/packages/param"
 
-	"errand/internal/agent/prompt"
+	"errand/internal/agent/computer"
 	"errand/internal/page"
 )
 
@@ -31,7 +31,7 @@ type safetyCheck struct {
 }
 
 // actions translates the call. One that asks for nothing still gets a screenshot.
-func (c computerCall) actions(screen prompt.Screen) []page.Action {
+func (c computerCall) actions(screen computer.Screen) []page.Action {
 	batch := c.Actions
 	if len(batch) == 0 {
 		if len(c.Action) == 0 || string(c.Action) == "null" {
@@ -67,7 +67,7 @@ type wireAction struct {
 	ScrollY float64      `json:"scroll_y"`
 	Text    string       `json:"text"`
 
-	screen prompt.Screen // that the coordinates are on
+	screen computer.Screen // that the coordinates are on
 }
 
 func (w wireAction) translate() (page.Action, error) {

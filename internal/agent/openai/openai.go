@@ -33,14 +33,14 @@ type decider struct{ computer.Profile }
 func (d decider) Begin(_ context.Context, brief agent.Brief) (agent.Session, error) {
 	tool := responses.ToolUnionParam{OfComputer: &responses.ComputerToolParam{}}
 	// OpenAI would shrink a larger picture, which shifts the model's coordinates.
-	detail, limit := llm.ImageDetail(d.Options.Model), prompt.Limit{Side: 6000, Patch: 32, Patches: 10_000}
+	detail, limit := llm.ImageDetail(d.Options.Model), llm.ImageLimit{Side: 6000, Patch: 32, Patches: 10_000}
 	if detail != "original" {
-		limit = prompt.Limit{Side: 2048, Patch: 32, Patches: 1536}
+		limit = llm.ImageLimit{Side: 2048, Patch: 32, Patches: 1536}
 	}
 	return &session{
 		brief:  brief,
 		chain:  llm.NewResponseChain(brief.Account, d.Options, tool),
-		screen: prompt.NewScreen(brief.Viewport, limit),
+		screen: computer.NewScreen(brief.Viewport, limit),
 		detail: detail,
 	}, nil
 }
@@ -48,7 +48,7 @@ func (d decider) Begin(_ context.Context, brief agent.Brief) (agent.Session, err
 type session struct {
 	brief  agent.Brief
 	chain  *llm.ResponseChain
-	screen prompt.Screen
+	screen computer.Screen
 	detail string
 	// The last decision: its calls, which await a screenshot each, their actions,
 	// and the address of the page that it was made on.

@@ -8,6 +8,7 @@ import (
 
 	"errand/internal/agent"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // Pixels is the system prompt of an agent that operates the page by its picture.
@@ -63,7 +64,7 @@ func Notes(t agent.Turn) string {
 // Scene words what goes with a turn's screenshot: the address, which the picture
 // lacks, and the notes.
 func Scene(t agent.Turn) string {
-	return strings.TrimSpace("Current URL: " + Clip(t.Observation.URL, 500) + "\n" + Notes(t))
+	return strings.TrimSpace("Current URL: " + words.Clip(t.Observation.URL, 500) + "\n" + Notes(t))
 }
 
 // Result words an action's outcome.
@@ -75,12 +76,4 @@ func Result(o page.Outcome) string {
 		return "OK"
 	}
 	return "The action failed: " + strings.ReplaceAll(string(o.Cause), "_", " ")
-}
-
-// Clip shortens text to at most limit characters, and marks the cut.
-func Clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }

@@ -13,9 +13,9 @@ import (
 
 	"errand/internal/agent"
 	"errand/internal/agent/program"
-	"errand/internal/agent/prompt"
 	"errand/internal/artifact"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // Version is the version of the protocol.
@@ -167,7 +167,7 @@ func parse(line []byte) (message, error) {
 		Protocol json.RawMessage `json:"protocol"`
 	}
 	if json.Unmarshal(line, &head) != nil || head.Type == "" {
-		return nil, fmt.Errorf("%q is not a JSON object with a type; logs belong on standard error", prompt.Clip(string(line), 120))
+		return nil, fmt.Errorf("%q is not a JSON object with a type; logs belong on standard error", words.Clip(string(line), 120))
 	}
 	switch head.Type {
 	case "hello":

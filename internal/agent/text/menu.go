@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // Menu is the actions that are possible on a page, for a brain that can only choose.
@@ -80,7 +81,7 @@ func (s *session) targets(op Op, sc scene) []Option {
 		var tabs []Option
 		for _, t := range sc.obs.Tabs {
 			if !t.Active {
-				tabs = append(tabs, Option{t.ID, fmt.Sprintf("[%s] tab %q %s", t.ID, clip(t.Title, 80), clip(t.URL, 120)), t.ID})
+				tabs = append(tabs, Option{t.ID, fmt.Sprintf("[%s] tab %q %s", t.ID, words.Line(t.Title, 80), words.Line(t.URL, 120)), t.ID})
 			}
 		}
 		return tabs
@@ -212,7 +213,7 @@ func numbered(prefix string, texts []string) []Option {
 	for _, text := range texts {
 		if !seen[text] {
 			seen[text] = true
-			options = append(options, Option{fmt.Sprintf("%s%d", prefix, len(options)+1), clip(text, 500), text})
+			options = append(options, Option{fmt.Sprintf("%s%d", prefix, len(options)+1), words.Line(text, 500), text})
 		}
 	}
 	return options

@@ -8,6 +8,7 @@ import (
 
 	"errand/internal/agent/calendar"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // Op is an action as brains name it.
@@ -83,11 +84,11 @@ func (s *session) translate(c Choice, sc scene) (page.Action, string) {
 	find := func(id string) (page.Target, string) {
 		e := sc.obs.View.Element(bareID(id))
 		if e == nil {
-			if words, ok := s.plainText(c.Op, id, sc); ok {
-				return page.Target{Text: words}, fmt.Sprintf("the text %q", clip(words, 80))
+			if phrase, ok := s.plainText(c.Op, id, sc); ok {
+				return page.Target{Text: phrase}, fmt.Sprintf("the text %q", words.Line(phrase, 80))
 			}
-			a.Invalid = fmt.Sprintf("no control has the id %q; use one from the page", clip(id, 40))
-			return page.Target{}, fmt.Sprintf("%q", clip(id, 40))
+			a.Invalid = fmt.Sprintf("no control has the id %q; use one from the page", words.Line(id, 40))
+			return page.Target{}, fmt.Sprintf("%q", words.Line(id, 40))
 		}
 		if j := slices.IndexFunc(sc.controls, func(c page.Element) bool { return c.Ref == e.Ref }); j >= 0 {
 			e = &sc.controls[j] // the study knows it by fewer words
@@ -121,14 +122,14 @@ func (s *session) translate(c Choice, sc scene) (page.Action, string) {
 		return a, told + " onto " + name
 	case SwitchTab:
 		a.Tab = bareID(cmp.Or(c.Target, text))
-		return a, told + " " + clip(a.Tab, 40)
+		return a, told + " " + words.Line(a.Tab, 40)
 	case AcceptDialog:
 		a.Kind, a.Accept, a.Text = page.AnswerDialog, true, text
 	case DismissDialog:
 		a.Kind = page.AnswerDialog
 	}
 	if actions[i].Text != "" && (text != "" || c.Op == Fill) {
-		told += fmt.Sprintf(" with %q", clip(text, 120))
+		told += fmt.Sprintf(" with %q", words.Line(text, 120))
 	}
 	return a, told
 }
@@ -136,17 +137,17 @@ func (s *session) translate(c Choice, sc scene) (page.Action, string) {
 // plainText returns the words of the page that a pointer's target quotes. A page may
 // handle them from a distant ancestor, which no snapshot can tell.
 func (s *session) plainText(op Op, target string, sc scene) (string, bool) {
-	words := strings.Trim(strings.TrimSpace(target), `"`)
-	if s.harness != Full || words == "" || !slices.Contains([]Op{Click, DoubleClick, Hover, Drag}, op) {
+	phrase := strings.Trim(strings.TrimSpace(target), `"`)
+	if s.harness != Full || phrase == "" || !slices.Contains([]Op{Click, DoubleClick, Hover, Drag}, op) {
 		return "", false
 	}
-	return words, slices.ContainsFunc(Content(sc.text), func(line string) bool { return strings.Contains(line, words) })
+	return phrase, slices.ContainsFunc(Content(sc.text), func(line string) bool { return strings.Contains(line, phrase) })
 }
 
 // bareID takes "[e5]", and a whole line that starts with it, for e5.
 func bareID(id string) string {
-	if words := Words(id); len(words) > 0 {
-		return words[0]
+	if parts := Words(id); len(parts) > 0 {
+		return parts[0]
 	}
 	return ""
 }

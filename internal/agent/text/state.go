@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"errand/internal/agent"
-	"errand/internal/agent/prompt"
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // State is all that a brain is told at one step. Its fields run from the most
@@ -88,21 +88,21 @@ func (h *history) close(turn agent.Turn, harness Harness) {
 	const maxRemark = 300 // characters
 	var remarks []string
 	for _, n := range turn.Observation.Notes {
-		remarks = append(remarks, clip(n.Message, maxRemark))
+		remarks = append(remarks, words.Line(n.Message, maxRemark))
 	}
 	if h.pending.action == "" {
 		if len(remarks) > 0 && harness == Full {
-			h.lines = append(h.lines, "0. the page opened; "+clip(strings.Join(remarks, "; "), 3*maxRemark))
+			h.lines = append(h.lines, "0. the page opened; "+words.Line(strings.Join(remarks, "; "), 3*maxRemark))
 		}
 		return
 	}
 	line := fmt.Sprintf("%d. %s", turn.Step, h.pending.action)
 	if harness == Full {
-		remarks = append([]string{clip(h.result(turn), maxRemark)}, remarks...)
-		line += Arrow + clip(strings.Join(remarks, "; "), 3*maxRemark)
+		remarks = append([]string{words.Line(h.result(turn), maxRemark)}, remarks...)
+		line += Arrow + words.Line(strings.Join(remarks, "; "), 3*maxRemark)
 	}
 	if h.pending.remember != "" {
-		line += "; you noted: " + clip(h.pending.remember, maxRemark)
+		line += "; you noted: " + words.Line(h.pending.remember, maxRemark)
 	}
 	h.lines = append(h.lines, line)
 	h.open("", "", "")
@@ -118,7 +118,7 @@ func (h *history) result(turn agent.Turn) string {
 	case !outcome.OK():
 		return fmt.Sprintf("%s (%s): %s", Failed, outcome.Cause, outcome.Message)
 	case obs.URL != h.pending.url:
-		result += fmt.Sprintf(", now on %q", clip(obs.Title, 80))
+		result += fmt.Sprintf(", now on %q", words.Line(obs.Title, 80))
 	case obs.Change == "" && obs.Dialog == nil && len(obs.Notes) == 0:
 		result = Unchanged
 	}
@@ -127,6 +127,3 @@ func (h *history) result(turn agent.Turn) string {
 	}
 	return result
 }
-
-// clip returns s on one line, cut to at most n characters.
-func clip(s string, n int) string { return prompt.Clip(strings.Join(strings.Fields(s), " "), n) }
