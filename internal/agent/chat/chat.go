@@ -75,7 +75,7 @@ type reply struct {
 
 // Choose ignores the menu: the page names the same targets, and the system prompt
 // the same actions, for fewer tokens.
-func (b brain) Choose(ctx context.Context, state text.State, _ text.Menu) (text.Choice, error) {
+func (b brain) Choose(ctx context.Context, state text.State, _ func() text.Menu) (text.Choice, error) {
 	var r reply
 	req := b.request
 	req.Parts = parts(state)

@@ -30,11 +30,12 @@ type brain struct {
 	doubted   bool // a done was withheld
 }
 
-func (b *brain) Choose(ctx context.Context, state text.State, menu text.Menu) (text.Choice, error) {
+func (b *brain) Choose(ctx context.Context, state text.State, makeMenu func() text.Menu) (text.Choice, error) {
 	body, err := wire.Marshal(state)
 	if err != nil {
 		return text.Choice{}, err
 	}
+	menu := makeMenu()
 	var earlier []artifact.Question
 	for {
 		bal := &ballot{brain: b, state: body}

@@ -41,11 +41,12 @@ func (h Harness) Info(adapter string) agent.Info {
 // Brain chooses the steps of one run.
 type Brain interface {
 	// Choose returns an error only when the provider broke or the meter refused.
-	Choose(ctx context.Context, state State, menu Menu) (Choice, error)
+	// The menu is made when it is asked for, since a brain that can write needs none.
+	Choose(ctx context.Context, state State, menu func() Menu) (Choice, error)
 }
 
-// Choice is a brain's answer. Target and Text are the IDs of options on the menu,
-// though a brain that can write may put anything in Text.
+// Choice is a brain's answer. Target and Text are the values of options on the menu,
+// though a brain that can write may put anything in them.
 type Choice struct {
 	Op     Op
 	Target string
@@ -81,8 +82,7 @@ func (s *session) Words() []string { return s.terms }
 func (s *session) Decide(ctx context.Context, turn agent.Turn) (agent.Decision, error) {
 	s.history.close(turn, s.harness)
 	scene := s.look(turn.Observation)
-	state, menu := s.state(turn, scene), s.menu(scene)
-	choice, err := s.brain.Choose(ctx, state, menu)
+	choice, err := s.brain.Choose(ctx, s.state(turn, scene), func() Menu { return s.menu(scene) })
 	if err != nil {
 		return agent.Decision{}, err
 	}

@@ -33,8 +33,8 @@ func begin(t *testing.T, h text.Harness, brief agent.Brief) *run {
 	return r
 }
 
-func (r *run) Choose(_ context.Context, state text.State, menu text.Menu) (text.Choice, error) {
-	r.state, r.menu = state, menu
+func (r *run) Choose(_ context.Context, state text.State, menu func() text.Menu) (text.Choice, error) {
+	r.state, r.menu = state, menu()
 	return r.choice, nil
 }
 

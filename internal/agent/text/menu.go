@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -41,6 +40,7 @@ const (
 )
 
 func (s *session) menu(sc scene) Menu {
+	sc.controls = sc.likelyFirst()
 	var menu Menu
 	for _, action := range s.harness.Actions() {
 		answers := action.Op == AcceptDialog || action.Op == DismissDialog
@@ -65,14 +65,14 @@ func (s *session) targets(op Op, sc scene) []Option {
 	case Click, Fill, Select, Drag, Upload:
 		return sc.options(label, can(page.Kind(op)))
 	case DoubleClick:
-		return sc.options(short, func(e page.Element) bool { return can(page.Click)(e) && slices.Contains(e.States, "double-click") })
+		return sc.options(short, func(e *page.Element) bool { return can(page.Click)(e) && slices.Contains(e.States, "double-click") })
 	case Hover:
 		// A style sheet can open a menu from any control, which cannot always be seen beforehand.
-		return slices.Concat(sc.options(label, can(page.Hover)), sc.options(short, func(e page.Element) bool {
+		return slices.Concat(sc.options(label, can(page.Hover)), sc.options(short, func(e *page.Element) bool {
 			return can(page.Click)(e) && !can(page.Hover)(e) && !can(page.Fill)(e) && e.Date == ""
 		}))
 	case Press:
-		return append([]Option{{focused, "Whatever has the focus", ""}}, sc.options(short, func(e page.Element) bool {
+		return append([]Option{{focused, "Whatever has the focus", ""}}, sc.options(short, func(e *page.Element) bool {
 			return can(page.Fill)(e) || e.Role == "slider"
 		})...)
 	case Scroll:
@@ -89,27 +89,32 @@ func (s *session) targets(op Op, sc scene) []Option {
 	return nil
 }
 
-func can(kind page.Kind) func(page.Element) bool {
-	return func(e page.Element) bool {
+func can(kind page.Kind) func(*page.Element) bool {
+	return func(e *page.Element) bool {
 		// A file field is often hidden under its drop area, and takes no pointer.
 		usable := e.CoveredBy == "" || kind == page.Upload
 		return slices.Contains(e.Can, kind) && usable && !slices.Contains(e.States, "disabled")
 	}
 }
 
-func short(e page.Element) string { return fmt.Sprintf("[%s] %s", e.Ref, identity(e)) }
+func short(e *page.Element) string { return fmt.Sprintf("[%s] %s", e.Ref, identity(e)) }
 
-// options lists the controls that fit. Decisions models lean towards early options,
-// so what the task's dates point to comes first, then what is open, then what is in
-// view, each in reading order.
-func (sc scene) options(label func(page.Element) string, fits func(page.Element) bool) []Option {
-	place := func(e page.Element) int {
-		return slices.Index([]bool{sc.marks[e.Ref] != "", e.Layer != "", !e.Offscreen, true}, true)
+// likelyFirst orders the controls for a menu. Decisions models lean towards early
+// options, so what the task's dates point to comes first, then what is open, then what
+// is in view, each in reading order.
+func (sc scene) likelyFirst() []*page.Element {
+	var places [4][]*page.Element
+	for _, e := range sc.controls {
+		i := slices.Index([]bool{sc.marks[e.Ref] != "", e.Layer != "", !e.Offscreen, true}, true)
+		places[i] = append(places[i], e)
 	}
+	return slices.Concat(places[:]...)
+}
+
+// options lists the controls that fit.
+func (sc scene) options(label func(*page.Element) string, fits func(*page.Element) bool) []Option {
 	var options []Option
-	for _, e := range slices.SortedStableFunc(slices.Values(sc.controls), func(a, b page.Element) int {
-		return cmp.Compare(place(a), place(b))
-	}) {
+	for _, e := range sc.controls {
 		if !fits(e) {
 			continue
 		}
@@ -131,7 +136,7 @@ func (s *session) texts(op Op, sc scene) func(Option) List {
 		return func(t Option) List {
 			e, name := sc.obs.View.Element(t.ID), "the page"
 			if e != nil {
-				name = short(*e)
+				name = short(e)
 			}
 			return List{string(op) + "_" + t.ID, fmt.Sprintf("%s, on %s. %s", suppose, name, question), options(e)}
 		}
@@ -147,7 +152,7 @@ func (s *session) texts(op Op, sc scene) func(Option) List {
 		return same("Which key?", plain("Enter", "Escape", "Tab", "ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight",
 			"Space", "Backspace", "Home", "End"))
 	case Drag:
-		return same("Where should it be dropped?", sc.options(short, func(e page.Element) bool { return e.CoveredBy == "" }))
+		return same("Where should it be dropped?", sc.options(short, func(e *page.Element) bool { return e.CoveredBy == "" }))
 	case Upload:
 		return same("Which file?", numbered("f", s.brief.Files))
 	case AcceptDialog:

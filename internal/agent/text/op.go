@@ -90,10 +90,10 @@ func (s *session) translate(c Choice, sc scene) (page.Action, string) {
 			a.Invalid = fmt.Sprintf("no control has the id %q; use one from the page", words.Line(id, 40))
 			return page.Target{}, fmt.Sprintf("%q", words.Line(id, 40))
 		}
-		if j := slices.IndexFunc(sc.controls, func(c page.Element) bool { return c.Ref == e.Ref }); j >= 0 {
-			e = &sc.controls[j] // the study knows it by fewer words
+		if j := slices.IndexFunc(sc.controls, func(c *page.Element) bool { return c.Ref == e.Ref }); j >= 0 {
+			e = sc.controls[j] // the study knows it by fewer words
 		}
-		return page.Target{Ref: e.Ref}, identity(*e)
+		return page.Target{Ref: e.Ref}, identity(e)
 	}
 	untargeted := (c.Op == Press || c.Op == Scroll) && slices.Contains([]string{"", "none", wholePage, focused}, bareID(c.Target))
 	if actions[i].Target != "" && c.Op != SwitchTab && !untargeted {

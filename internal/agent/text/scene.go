@@ -16,7 +16,7 @@ type scene struct {
 	obs  *page.Observation
 	text string
 	// controls are those that text and hints list, in that order.
-	controls []page.Element
+	controls []*page.Element
 	hints    []string
 	// partial says that the page has controls that text leaves out.
 	partial bool
@@ -40,9 +40,9 @@ func (s *session) look(obs *page.Observation) scene {
 		listed[m[1]] = true
 	}
 	sc.compareDates(s.dates, s.brief.Today)
-	var unlisted []page.Element
-	for _, e := range obs.View.Elements {
-		if listed[e.Ref] || sc.marks[e.Ref] != "" {
+	var unlisted []*page.Element
+	for i := range obs.View.Elements {
+		if e := &obs.View.Elements[i]; listed[e.Ref] || sc.marks[e.Ref] != "" {
 			sc.controls = append(sc.controls, e)
 		} else if len(e.Can) > 0 {
 			unlisted = append(unlisted, e)
@@ -69,7 +69,7 @@ func (sc scene) saw() string {
 // likeliest returns the few controls that share the rarest words with the task. It
 // is a short cut on a page too long for one snapshot, and hides nothing: scrolling
 // reaches every control, as it does without it.
-func likeliest(controls []page.Element, wanted []string) []page.Element {
+func likeliest(controls []*page.Element, wanted []string) []*page.Element {
 	const most = 8
 	shared := make([][]string, len(controls))
 	holders := map[string]int{}
@@ -82,7 +82,7 @@ func likeliest(controls []page.Element, wanted []string) []page.Element {
 		}
 	}
 	scores := map[string]float64{}
-	var found []page.Element
+	var found []*page.Element
 	for i, e := range controls {
 		if len(shared[i]) == 0 {
 			continue
@@ -92,13 +92,13 @@ func likeliest(controls []page.Element, wanted []string) []page.Element {
 		}
 		found = append(found, e)
 	}
-	slices.SortStableFunc(found, func(a, b page.Element) int { return cmp.Compare(scores[b.Ref], scores[a.Ref]) })
+	slices.SortStableFunc(found, func(a, b *page.Element) int { return cmp.Compare(scores[b.Ref], scores[a.Ref]) })
 	if len(found) <= most {
 		return found
 	}
 	// To list only some of many equals would be to pick by chance.
 	cut := scores[found[most].Ref]
-	return slices.DeleteFunc(found, func(e page.Element) bool { return scores[e.Ref] <= cut })
+	return slices.DeleteFunc(found, func(e *page.Element) bool { return scores[e.Ref] <= cut })
 }
 
 // listControls makes the study's state: links, buttons and form fields, with no
@@ -115,7 +115,7 @@ func (sc *scene) listControls() {
 		default:
 			continue
 		}
-		bare := page.Element{Ref: e.Ref, Role: kind, Name: e.Name, Can: e.Can}
+		bare := &page.Element{Ref: e.Ref, Role: kind, Name: e.Name, Can: e.Can}
 		sc.controls = append(sc.controls, bare)
 		lines = append(lines, label(bare))
 	}
@@ -123,12 +123,15 @@ func (sc *scene) listControls() {
 }
 
 // label is an element as the snapshot prints it.
-func label(e page.Element) string {
-	return cmp.Or(strings.TrimSpace(e.Line), fmt.Sprintf("[%s] %s", e.Ref, identity(e)))
+func label(e *page.Element) string {
+	if line := strings.TrimSpace(e.Line); line != "" {
+		return line
+	}
+	return short(e)
 }
 
 // identity names an element in words that outlive its ref.
-func identity(e page.Element) string {
+func identity(e *page.Element) string {
 	s := fmt.Sprintf("%s %q", e.Role, e.Name)
 	if e.Near != "" {
 		s += fmt.Sprintf(" near:%q", e.Near)
