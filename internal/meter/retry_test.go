@@ -50,7 +50,7 @@ func TestFaultsAreRetriedAndTheBillIsBounded(t *testing.T) {
 	}
 }
 
-func onFake(t *testing.T, terms meter.Terms) (*anthropicfake.Server, *meter.Account) {
+func onFake(t *testing.T, terms meter.Terms) (*fake.Server, *meter.Account) {
 	server := anthropicfake.Start(t, anthropicfake.Script(anthropicfake.Reply{Text: "hello"}))
 	return server, meter.New(meter.Config{Getenv: server.Getenv, Backoff: time.Millisecond}).Open(terms)
 }

@@ -31,7 +31,7 @@ func protocols() map[string]protocol {
 			return decisionsfake.StartOpenRouter(t, b.Decide).Server
 		}},
 		"chat": {"chat:gpt-6-luna", 12, func(t *testing.T, b brain.Brain) *fake.Server {
-			return openaifake.Start(t, func(r openaifake.Request) openaifake.Reply { return openaifake.JSON(b.Chat(r.Prompt())) }).Server
+			return openaifake.Start(t, func(r openaifake.Request) openaifake.Reply { return openaifake.JSON(b.Chat(r.Prompt())) })
 		}},
 	}
 }

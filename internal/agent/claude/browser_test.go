@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"errand/internal/agent"
+	"errand/internal/agent/claude"
 	"errand/internal/page"
+	"errand/internal/testkit/agenttest"
 	af "errand/internal/testkit/fake/anthropicfake"
 )
 
@@ -29,7 +31,7 @@ func shop() *page.View {
 }
 
 func inShop(t *testing.T, replies ...af.Reply) *trial {
-	tr := begin(t, setup{browser: true, brief: agent.Brief{Files: []string{"cv.pdf"}}}, replies...)
+	tr := agenttest.NewTrial(t, claude.NewBrowser, af.Start, setup{Model: "claude-opus-4-8", Brief: agent.Brief{Files: []string{"cv.pdf"}}}, replies...)
 	tr.Page.Tabs = tabs("t1", "t1")
 	return tr
 }
@@ -89,7 +91,7 @@ func TestReadingThePage(t *testing.T) {
 		tr := inShop(t, af.Do(c.call), done)
 		tr.Next()
 		tr.Next(page.Outcome{View: shop(), Tabs: tr.Page.Tabs})
-		if got := tr.seen.Latest(); got.Text != c.want+"\nCurrent URL: http://shop.test/" || got.Images != nil {
+		if got := tr.Last.Latest(); got.Text != c.want+"\nCurrent URL: http://shop.test/" || got.Images != nil {
 			t.Errorf("%v gave %q and %d images", c.call, got.Text, len(got.Images))
 		}
 	}
@@ -102,8 +104,8 @@ func TestTabsAreReportedAsEachCallLeftThem(t *testing.T) {
 	two := page.Outcome{Tabs: tabs("t2", "t1", "t2")}
 	tr.Page.Tabs = tabs("t1", "t1", "t2", "t3")
 	tr.Next(two, two, page.Outcome{Tabs: tabs("t3", "t1", "t2", "t3")}, page.Outcome{Tabs: tr.Page.Tabs})
-	opened := tr.lastBody().Get(`messages.2.content.#.content.#(type=="browser_state").state_changes.0.tab_id`).Raw
-	if results := tr.seen.Since(); opened != `["t2","t3"]` || results[1].Text != "OK" || results[4].Role != "user" || len(results[4].Images) != 1 {
+	opened := lastBody(tr).Get(`messages.2.content.#.content.#(type=="browser_state").state_changes.0.tab_id`).Raw
+	if results := tr.Last.Since(); opened != `["t2","t3"]` || results[1].Text != "OK" || results[4].Role != "user" || len(results[4].Images) != 1 {
 		t.Errorf("the opened tabs are %s, in %d messages", opened, len(results))
 	}
 }
@@ -118,7 +120,7 @@ func TestOldPageTextsGoBeforeTheWindowIsFull(t *testing.T) {
 	for range 4 {
 		tr.Next(slices.Repeat([]page.Outcome{long}, reads)...)
 	}
-	if size := len(tr.seen.Prompt()); size > 200_000 || !strings.Contains(tr.seen.Latest().Text, "word word") {
+	if size := len(tr.Last.Prompt()); size > 200_000 || !strings.Contains(tr.Last.Latest().Text, "word word") {
 		t.Errorf("the last prompt has %d bytes", size)
 	}
 }

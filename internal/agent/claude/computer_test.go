@@ -21,49 +21,23 @@ import (
 	af "errand/internal/testkit/fake/anthropicfake"
 )
 
-// trial is a run on made-up pages. When the test ends, the fake must have accepted
-// every request, and billed what the meter counted.
-type trial struct {
-	*agenttest.Run
-	server  *af.Server
-	account *meter.Account
-	seen    af.Request // the last one
-}
-
-type setup struct {
-	model   string
-	browser bool
-	config  agent.Config
-	brief   agent.Brief
-	cap     float64
-}
+type (
+	setup = agenttest.Setup
+	trial = agenttest.Trial[af.Request]
+)
 
 func model(id string) meter.Model { return meter.Model{Provider: meter.Anthropic, ID: "claude-" + id} }
 
 func begin(t *testing.T, s setup, replies ...af.Reply) *trial {
-	tr, brain := &trial{}, fake.Sequence[af.Request](replies...)
-	tr.server = af.Start(t, func(r af.Request) af.Reply {
-		tr.seen = r
-		return brain(r)
-	})
-	tr.account = agenttest.Account(t, tr.server, meter.Terms{Cap: money.FromDollars(s.cap)})
-	if s.model == "" {
-		s.model = "opus-4-8"
+	if s.Model == "" {
+		s.Model = "opus-4-8"
 	}
-	if s.brief.Viewport.Width == 0 {
-		s.brief.Viewport = page.Viewport{Width: 1280, Height: 800}
-	}
-	s.config.Model, s.brief.Goal, s.brief.Account = model(s.model), "Buy a mug", tr.account
-	create := claude.New
-	if s.browser {
-		create = claude.NewBrowser
-	}
-	tr.Run = agenttest.Begin(t, create, s.config, s.brief)
-	return tr
+	s.Model = "claude-" + s.Model
+	return agenttest.NewTrial(t, claude.New, af.Start, s, replies...)
 }
 
-func (tr *trial) lastBody() gjson.Result {
-	requests := tr.server.Requests()
+func lastBody(tr *trial) gjson.Result {
+	requests := tr.Server.Requests()
 	return gjson.ParseBytes(requests[len(requests)-1].Body)
 }
 
@@ -91,12 +65,12 @@ func TestEachModelGetsItsTool(t *testing.T) {
 	} {
 		t.Run(c.model+c.override, func(t *testing.T) {
 			t.Parallel()
-			s := setup{model: c.model}
-			s.config.Tool = c.override
+			s := setup{Model: c.model}
+			s.Tool = c.override
 			tr := begin(t, s, af.Do(af.Click(5, 6)), done)
 			wantActions(t, tr.Next().Actions, page.Action{Kind: page.Click, Target: page.At(5, 6)})
-			if end := tr.Next().End; *end != (agent.Ending{Status: artifact.Completed, Answer: done.Text}) || tr.seen.Computer != c.want {
-				t.Errorf("ended as %+v with %s", end, tr.seen.Computer)
+			if end := tr.Next().End; *end != (agent.Ending{Status: artifact.Completed, Answer: done.Text}) || tr.Last.Computer != c.want {
+				t.Errorf("ended as %+v with %s", end, tr.Last.Computer)
 			}
 		})
 	}
@@ -158,7 +132,7 @@ func TestMistakesBecomeInvalidActions(t *testing.T) {
 		`no action "navigate"`:        do("navigate", nil),
 	}
 	for want, mistake := range mistakes {
-		tr := begin(t, setup{model: "sonnet-4-6"}, af.Do(mistake))
+		tr := begin(t, setup{Model: "sonnet-4-6"}, af.Do(mistake))
 		if got := tr.Next().Actions; len(got) != 1 || !strings.Contains(got[0].Invalid, want) {
 			t.Errorf("got %+v, want %q", got, want)
 		}
@@ -170,13 +144,13 @@ func TestAFailedBatchIsReportedWithThePage(t *testing.T) {
 	tr.Next()
 	tr.Page.Notes = []page.Note{{Message: "A file was saved."}}
 	tr.Next(page.Outcome{}, page.Outcome{Cause: page.Invalid, Message: "no such key"}, page.Outcome{Cause: page.Skipped, Message: "skipped"})
-	want := []af.Message{
+	want := []fake.Message{
 		{Role: "tool", Text: "OK"},
 		{Role: "tool", Text: "no such key", IsError: true},
 		{Role: "tool", Text: "Not executed: an earlier computer action in this turn failed.", IsError: true},
 		{Role: "user", Text: "Current URL: http://shop.test/\nNote: A file was saved.", Images: []page.Image{*tr.Page.Screenshot}},
 	}
-	if diff := cmp.Diff(want, tr.seen.Since()); diff != "" {
+	if diff := cmp.Diff(want, tr.Last.Since()); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -192,24 +166,24 @@ func TestThePageIsShownOnceATurn(t *testing.T) {
 	}{{page.Outcome{}, []int{1280}}, {shot, []int{1280}}, {zoomed, []int{300}}, {shot, []int{1280, 1280}}} {
 		tr.Next(step.outcome)
 		var widths []int
-		for _, img := range tr.seen.Latest().Images {
+		for _, img := range tr.Last.Latest().Images {
 			widths = append(widths, img.Width)
 		}
-		if !slices.Equal(widths, step.widths) || tr.seen.Since()[len(tr.seen.Since())-1].Role != "tool" {
+		if !slices.Equal(widths, step.widths) || tr.Last.Since()[len(tr.Last.Since())-1].Role != "tool" {
 			t.Errorf("turn %d showed pictures %v wide", i, widths)
 		}
 	}
 }
 
 func TestALargeViewportIsScaled(t *testing.T) {
-	s := setup{model: "sonnet-4-6", brief: agent.Brief{Viewport: page.Viewport{Width: 1920, Height: 1080}}}
+	s := setup{Model: "sonnet-4-6", Brief: agent.Brief{Viewport: page.Viewport{Width: 1920, Height: 1080}}}
 	tr := begin(t, s, af.Do(af.Click(728, 0), do("cursor_position", nil)), done)
 	wantActions(t, tr.Next().Actions[:1], page.Action{Kind: page.Click, Target: page.At(960, 0)})
-	if size, tool := tr.seen.Screenshot().Bounds().Size(), tr.lastBody().Get("tools.0"); size.X != 1456 || tool.Get("display_width_px").Int() != 1456 {
+	if size, tool := tr.Last.Screenshot().Bounds().Size(), lastBody(tr).Get("tools.0"); size.X != 1456 || tool.Get("display_width_px").Int() != 1456 {
 		t.Errorf("sent %v for %s", size, tool)
 	}
-	if tr.Next(page.Outcome{}, page.Outcome{Point: &page.Point{X: 960}}); !strings.Contains(tr.seen.Latest().Text, "X=728, Y=0") {
-		t.Error(tr.seen.Latest().Text)
+	if tr.Next(page.Outcome{}, page.Outcome{Point: &page.Point{X: 960}}); !strings.Contains(tr.Last.Latest().Text, "X=728, Y=0") {
+		t.Error(tr.Last.Latest().Text)
 	}
 }
 
@@ -235,7 +209,7 @@ func TestHowAReplyEndsAStep(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			tr := begin(t, setup{model: "fable-5-2"}, c.replies...)
+			tr := begin(t, setup{Model: "fable-5-2"}, c.replies...)
 			d := tr.Next()
 			var status artifact.Status
 			if d.End != nil {
@@ -251,11 +225,11 @@ func TestHowAReplyEndsAStep(t *testing.T) {
 }
 
 func TestEffortAndPrompt(t *testing.T) {
-	s := setup{model: "sonnet-4-6"}
-	s.config.Effort, s.config.Prompt = "medium", "Never use search."
+	s := setup{Model: "sonnet-4-6"}
+	s.Effort, s.Prompt = "medium", "Never use search."
 	tr := begin(t, s, af.Do(af.Key("a")), done)
-	if d := tr.Next(); d.Text == "" || tr.seen.Effort != "medium" || !strings.HasSuffix(tr.seen.Messages[0].Text, "Never use search.") {
-		t.Errorf("narrated %q for %+v", d.Text, tr.seen.Messages[0])
+	if d := tr.Next(); d.Text == "" || tr.Last.Effort != "medium" || !strings.HasSuffix(tr.Last.Messages[0].Text, "Never use search.") {
+		t.Errorf("narrated %q for %+v", d.Text, tr.Last.Messages[0])
 	}
 	tr.Next() // the fake insists on getting its thinking back
 }
@@ -263,13 +237,13 @@ func TestEffortAndPrompt(t *testing.T) {
 func TestEachRequestReadsTheOneBeforeFromTheCache(t *testing.T) {
 	batch := af.Do(slices.Repeat([]af.Action{af.Key("Tab")}, 15)...) // longer than the cache looks back
 	for _, cache := range []bool{true, false} {
-		s := setup{model: "opus-5-5"}
-		s.config.Cache = &cache
+		s := setup{Model: "opus-5-5"}
+		s.Cache = &cache
 		tr := begin(t, s, batch)
 		var before int64
 		for i := range 5 {
 			tr.Next()
-			u := tr.account.Calls()[i].Usage
+			u := tr.Account.Calls()[i].Usage
 			if u.CacheReadTokens != before || (u.InputTokens == 0) != cache {
 				t.Errorf("cache %t, call %d: %+v after %d tokens were stored", cache, i, u, before)
 			}
@@ -284,15 +258,15 @@ func TestOldImagesGoInOneBatch(t *testing.T) {
 			t.Parallel()
 			limit := map[string]int{"haiku-4-5": 100, "fable-5-2": 600}[id]
 			shots := limit * 2 / 5
-			s := setup{model: id, brief: agent.Brief{Viewport: page.Viewport{Width: 28, Height: 28}}}
+			s := setup{Model: id, Brief: agent.Brief{Viewport: page.Viewport{Width: 28, Height: 28}}}
 			tr := begin(t, s, af.Do(slices.Repeat([]af.Action{af.Screenshot()}, shots)...))
 			tr.Next()
 			var counts []int
 			for range 4 {
 				tr.Next(slices.Repeat([]page.Outcome{{Image: tr.Page.Screenshot}}, shots)...)
-				counts = append(counts, strings.Count(tr.lastBody().Raw, `"media_type"`))
+				counts = append(counts, strings.Count(lastBody(tr).Raw, `"media_type"`))
 			}
-			if want := []int{1 + shots, 1 + 2*shots, 3, 3 + shots}; !slices.Equal(counts, want) || !strings.Contains(tr.seen.Prompt(), "Buy a mug") {
+			if want := []int{1 + shots, 1 + 2*shots, 3, 3 + shots}; !slices.Equal(counts, want) || !strings.Contains(tr.Last.Prompt(), "Buy socks") {
 				t.Errorf("the requests held %v images, want %v", counts, want)
 			}
 		})
@@ -305,14 +279,14 @@ func TestACapIsUsedWellAndNeverPassed(t *testing.T) {
 		cap   float64
 		steps int
 	}{{"opus-4-8", 0.75, 20}, {"sonnet-5-5", 0.05, 3}} {
-		tr := begin(t, setup{model: c.model, cap: c.cap}, af.Reply{Text: "I will click the next link.", Actions: []af.Action{af.Click(1, 1)}})
+		tr := begin(t, setup{Model: c.model, Cap: money.FromDollars(c.cap)}, af.Reply{Text: "I will click the next link.", Actions: []af.Action{af.Click(1, 1)}})
 		steps := 0
 		_, err := tr.Try()
 		for ; err == nil; _, err = tr.Try() {
 			steps++
 		}
-		t.Logf("%s under a cap of $%g: %d steps for %v", c.model, c.cap, steps, tr.server.Bill())
-		if !errors.Is(err, meter.ErrCap) || steps < c.steps || tr.server.Bill() > money.FromDollars(c.cap) {
+		t.Logf("%s under a cap of $%g: %d steps for %v", c.model, c.cap, steps, tr.Server.Bill())
+		if !errors.Is(err, meter.ErrCap) || steps < c.steps || tr.Server.Bill() > money.FromDollars(c.cap) {
 			t.Errorf("it ended with %v", err)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"errand/internal/agent/gemini"
 	"errand/internal/agent/openai"
 	"errand/internal/browser"
-	"errand/internal/meter"
 	"errand/internal/page"
 	"errand/internal/testkit/agenttest"
 	"errand/internal/testkit/browsertest"
@@ -45,8 +44,8 @@ type move[Reply any] struct {
 }
 
 // play carries out each of the agent's decisions in a real browser.
-func play[Request, Reply any](t *testing.T, create func(agent.Config) (agent.Agent, error), model meter.Model,
-	start func(func(Request) Reply) *fake.Server, moves []move[Reply],
+func play[Request, Reply any](t *testing.T, create func(agent.Config) (agent.Agent, error), model string,
+	start func(testing.TB, func(Request) Reply) *fake.Server, moves []move[Reply],
 ) {
 	t.Parallel()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, recorder) }))
@@ -57,8 +56,7 @@ func play[Request, Reply any](t *testing.T, create func(agent.Config) (agent.Age
 	for _, m := range moves {
 		replies = append(replies, m.reply)
 	}
-	acct := agenttest.Account(t, start(fake.Sequence[Request](replies...)), meter.Terms{})
-	run := agenttest.Begin(t, create, agent.Config{Model: model}, agent.Brief{Goal: "Try everything", Viewport: viewport, Account: acct})
+	run := agenttest.NewTrial(t, create, start, agenttest.Setup{Model: model, Brief: agent.Brief{Viewport: viewport}}, replies...)
 	for _, m := range moves {
 		seen, err := tab.Observe(t.Context(), page.Sight{Pixels: true})
 		if err != nil {
@@ -83,10 +81,7 @@ func TestOpenAIInABrowser(t *testing.T) {
 	do := func(actions ...a) openaifake.Reply { return openaifake.Reply{Actions: actions} }
 	click := func(button string, x, y int) a { return a{"type": "click", "button": button, "x": x, "y": y} }
 	press := func(keys ...string) a { return a{"type": "keypress", "keys": keys} }
-	start := func(brain func(openaifake.Request) openaifake.Reply) *fake.Server {
-		return openaifake.Start(t, brain).Server
-	}
-	play(t, openai.New, meter.Model{Provider: meter.OpenAI, ID: "gpt-6-sol"}, start, []move[openaifake.Reply]{
+	play(t, openai.New, "gpt-6-sol", openaifake.Start, []move[openaifake.Reply]{
 		{do(a{"type": "screenshot"}, a{"type": "move", "x": 600, "y": 300}), "mousemove/0x0@600,300"},
 		{do(a{"type": "click", "button": "left", "x": 500, "y": 500, "keys": []string{"SHIFT"}}), "shift+click/0x1@500,500"},
 		{do(click("right", 510, 500)), "contextmenu"},
@@ -108,10 +103,7 @@ func TestGeminiInABrowser(t *testing.T) {
 		return geminifake.Reply{Calls: []geminifake.Call{{Name: name, Args: a}}}
 	}
 	at := func(name string, x, y int) geminifake.Reply { return do(name, args{"x": x, "y": y}) }
-	start := func(brain func(geminifake.Request) geminifake.Reply) *fake.Server {
-		return geminifake.Start(t, brain).Server
-	}
-	play(t, gemini.New, meter.Model{Provider: meter.Google, ID: "gemini-4-neon"}, start, []move[geminifake.Reply]{
+	play(t, gemini.New, "gemini-4-neon", geminifake.Start, []move[geminifake.Reply]{
 		{at("move", 600, 300), "mousemove/0x0@600,300"},
 		{do("key_down", args{"key": "Shift"}), "keydown:Shift"},
 		{at("click", 500, 500), "shift+click/0x1@500,500"},

@@ -37,32 +37,12 @@ func click() call { return call{Name: "click", Args: args{"x": 500, "y": 250}} }
 
 func risky() call { return call{Name: "click", Args: args{"x": 1, "y": 1}, Confirm: "This pays."} }
 
-type setup struct {
-	model string
-	task.Agent
-	confirmed bool
-	cap       money.USD
-}
+type setup agenttest.Setup
 
-type fixture struct {
-	*agenttest.Run
-	server *geminifake.Server
-	acct   *meter.Account
-	last   geminifake.Request
-}
-
-func (s setup) begin(t *testing.T, replies ...reply) *fixture {
+func (s setup) begin(t *testing.T, replies ...reply) *agenttest.Trial[geminifake.Request] {
 	t.Parallel()
-	f, script := new(fixture), fake.Sequence[geminifake.Request](replies...)
-	f.server = geminifake.Start(t, func(r geminifake.Request) reply {
-		f.last = r
-		return script(r)
-	})
-	f.acct = agenttest.Account(t, f.server, meter.Terms{Cap: s.cap})
-	f.Run = agenttest.Begin(t, gemini.New,
-		agent.Config{Model: meter.Model{Provider: meter.Google, ID: cmp.Or(s.model, "gemini-4-neon")}, Agent: s.Agent},
-		agent.Brief{Goal: "Buy socks", Account: f.acct, Confirmed: s.confirmed, Viewport: page.Viewport{Width: 1280, Height: 800}})
-	return f
+	s.Model = cmp.Or(s.Model, "gemini-4-neon")
+	return agenttest.NewTrial(t, gemini.New, geminifake.Start, agenttest.Setup(s), replies...)
 }
 
 func TestEveryFunction(t *testing.T) {
@@ -141,15 +121,15 @@ func TestRunToAnAnswer(t *testing.T) {
 		t.Run(model, func(t *testing.T) {
 			first := click()
 			first.Args["intent"] = "Open the cart."
-			f := setup{model: model, Agent: task.Agent{Effort: "low", Prompt: "Be brief."}}.begin(t, act(first), reply{Text: "It costs $7.", Thinking: 9})
+			f := setup{Model: model, Agent: task.Agent{Effort: "low", Prompt: "Be brief."}}.begin(t, act(first), reply{Text: "It costs $7.", Thinking: 9})
 			if d := f.Next(); d.End != nil || d.Text != "Open the cart." {
 				t.Fatalf("first decision: %+v", d)
 			}
 			if end := f.Next().End; *end != (agent.Ending{Status: artifact.Completed, Answer: "It costs $7."}) {
 				t.Errorf("ended with %+v", end)
 			}
-			if r := f.last; !r.Computer || r.ThinkingLevel != "LOW" || !strings.HasSuffix(r.System, "Be brief.") || !strings.Contains(r.Prompt(), "Buy socks") {
-				t.Errorf("the request has the level %q and the prompt %q", r.ThinkingLevel, r.Prompt())
+			if r := f.Last; !r.Computer || r.Effort != "LOW" || !strings.HasSuffix(r.Messages[0].Text, "Be brief.") || !strings.Contains(r.Prompt(), "Buy socks") {
+				t.Errorf("the request has the level %q and the prompt %q", r.Effort, r.Prompt())
 			}
 		})
 	}
@@ -157,13 +137,14 @@ func TestRunToAnAnswer(t *testing.T) {
 
 func TestFailuresAndNotesReachTheModel(t *testing.T) {
 	typing := call{Name: "type", Args: args{"text": "a", "press_enter": true}}
-	f := setup{model: "gemini-2.5-computer-use-preview-10-2025"}.begin(t, act(typing, typing, click()))
+	f := setup{Model: "gemini-2.5-computer-use-preview-10-2025"}.begin(t, act(typing, typing, click()))
 	f.Next()
-	const url = "http://shop.test/cart"
-	f.Page.URL, f.Page.Notes = url, []page.Note{{Message: "A file was saved."}}
+	f.Page.URL, f.Page.Notes = "http://shop.test/cart", []page.Note{{Message: "A file was saved."}}
 	f.Next(page.Outcome{}, page.Outcome{}, page.Outcome{}, page.Outcome{Cause: page.Forbidden, Message: "not allowed"}, page.Outcome{Cause: page.Skipped, Message: "skipped"})
-	want := []map[string]any{{"url": url}, {"url": url, "error": "not allowed"}, {"url": url, "error": "skipped", "notes": "Note: A file was saved."}}
-	if diff := gocmp.Diff(want, f.last.Latest().Responses); diff != "" {
+	want := `{"url":"http://shop.test/cart"}
+{"error":"not allowed","url":"http://shop.test/cart"}
+{"error":"skipped","notes":"Note: A file was saved.","url":"http://shop.test/cart"}`
+	if diff := gocmp.Diff(want, f.Last.Latest().Text); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -196,7 +177,7 @@ func TestEndings(t *testing.T) {
 
 // The fake rejects the second request unless it acknowledges exactly the risky call.
 func TestConfirmedTaskGoesOn(t *testing.T) {
-	f := setup{confirmed: true}.begin(t, act(click(), risky()), reply{Text: "Paid."})
+	f := setup{Brief: agent.Brief{Confirmed: true}}.begin(t, act(click(), risky()), reply{Text: "Paid."})
 	if d := f.Next(); d.End != nil || len(d.Actions) != 2 {
 		t.Fatalf("got %+v", d)
 	}
@@ -221,15 +202,11 @@ func TestLongRunStaysCached(t *testing.T) {
 	for step := range 200 {
 		f.Page.Screenshot = agenttest.Screenshot(16, 10, uint8(step))
 		f.Next()
-		pictures := 0
-		for _, turn := range f.last.Contents {
-			pictures += len(turn.Images)
-		}
-		if pictures > 25 || pictures < min(step+1, 4) {
+		if pictures := len(f.Last.Images()); pictures > 25 || pictures < min(step+1, 4) {
 			t.Fatalf("step %d shows %d pictures", step, pictures)
 		}
 	}
-	if used := artifact.Total(f.acct.Calls()); used.CacheReadTokens < 10*used.InputTokens {
+	if used := artifact.Total(f.Account.Calls()); used.CacheReadTokens < 10*used.InputTokens {
 		t.Errorf("usage: %+v", used)
 	}
 }
@@ -247,22 +224,22 @@ func TestHeavyPicturesStayWithinTheRequestLimit(t *testing.T) {
 	f.Page.Screenshot = &page.Image{Data: data.Bytes(), MediaType: "image/png", Width: 1000, Height: 750}
 	for range 2 {
 		f.Next()
-		if shown := f.last.Latest().Images; shown[len(shown)-1].Width != 1000 {
+		if shown := f.Last.Latest().Images; shown[len(shown)-1].Width != 1000 {
 			t.Fatal("the newest screenshot was shrunk")
 		}
 	}
 }
 
 func TestMeterErrorsComeThrough(t *testing.T) {
-	f := setup{cap: money.Dollar / 10}.begin(t, act(click()))
+	f := setup{Cap: money.Dollar / 10}.begin(t, act(click()))
 	f.Page.Screenshot = agenttest.Screenshot(16, 10, 0)
-	f.server.Fail(fake.RateLimit, fake.ServerError)
+	f.Server.Fail(fake.RateLimit, fake.ServerError)
 	var err error
 	steps := 0
 	for ; err == nil && steps < 200; steps++ {
 		_, err = f.Try()
 	}
-	if !errors.Is(err, meter.ErrCap) || steps < 3 || f.acct.Calls()[0].Retries != 2 {
+	if !errors.Is(err, meter.ErrCap) || steps < 3 || f.Account.Calls()[0].Retries != 2 {
 		t.Errorf("after %d steps: %v", steps, err)
 	}
 }

@@ -31,33 +31,12 @@ func act(actions ...action) reply { return reply{Actions: actions, Reasoning: 40
 
 func click() action { return action{"type": "click", "button": "left", "x": 10, "y": 20} }
 
-type setup struct {
-	model string
-	task.Agent
-	viewport  page.Viewport
-	confirmed bool
-	cap       money.USD
-}
+type setup agenttest.Setup
 
-type fixture struct {
-	*agenttest.Run
-	server *openaifake.Server
-	acct   *meter.Account
-	last   openaifake.Request
-}
-
-func (s setup) begin(t *testing.T, replies ...reply) *fixture {
+func (s setup) begin(t *testing.T, replies ...reply) *agenttest.Trial[openaifake.Request] {
 	t.Parallel()
-	f, script := new(fixture), fake.Sequence[openaifake.Request](replies...)
-	f.server = openaifake.Start(t, func(r openaifake.Request) reply {
-		f.last = r
-		return script(r)
-	})
-	f.acct = agenttest.Account(t, f.server, meter.Terms{Cap: s.cap})
-	f.Run = agenttest.Begin(t, openai.New,
-		agent.Config{Model: meter.Model{Provider: meter.OpenAI, ID: cmp.Or(s.model, "gpt-6-sol")}, Agent: s.Agent},
-		agent.Brief{Goal: "Buy socks", Account: f.acct, Confirmed: s.confirmed, Viewport: cmp.Or(s.viewport, page.Viewport{Width: 1280, Height: 800})})
-	return f
+	s.Model = cmp.Or(s.Model, "gpt-6-sol")
+	return agenttest.NewTrial(t, openai.New, openaifake.Start, agenttest.Setup(s), replies...)
 }
 
 func TestEveryAction(t *testing.T) {
@@ -105,20 +84,20 @@ func TestRunToAnAnswer(t *testing.T) {
 	if d := f.Next(); d.End != nil || d.Text != "Opening the cart." {
 		t.Fatalf("first decision: %+v", d)
 	}
-	if shown := f.last.Latest(); !f.last.Computer || len(shown.Images) != 1 || !strings.Contains(shown.Text, "Buy socks") {
+	if shown := f.Last.Latest(); !f.Last.Computer || len(shown.Images) != 1 || !strings.Contains(shown.Text, "Buy socks") {
 		t.Errorf("the first request shows %q and %d pictures", shown.Text, len(shown.Images))
 	}
 	f.Page.Screenshot = agenttest.Screenshot(1280, 800, 10)
 	if end := f.Next().End; *end != (agent.Ending{Status: artifact.Completed, Answer: "It costs $7."}) {
 		t.Errorf("ended with %+v", end)
 	}
-	if shown := f.last.Latest(); shown.Text != "" || !gocmp.Equal(shown.Images, []page.Image{*f.Page.Screenshot}) {
+	if shown := f.Last.Latest(); shown.Text != "" || !gocmp.Equal(shown.Images, []page.Image{*f.Page.Screenshot}) {
 		t.Errorf("a turn with no news shows %q and %d pictures", shown.Text, len(shown.Images))
 	}
-	if f.last.Effort != "low" || !strings.Contains(f.last.Prompt(), "Be brief.") {
-		t.Errorf("the second request has effort %q and the prompt %q", f.last.Effort, f.last.Prompt())
+	if f.Last.Effort != "low" || !strings.Contains(f.Last.Prompt(), "Be brief.") {
+		t.Errorf("the second request has effort %q and the prompt %q", f.Last.Effort, f.Last.Prompt())
 	}
-	if detail := gjson.GetBytes(f.server.Requests()[1].Body, "input.0.output.detail").Str; detail != "original" {
+	if detail := gjson.GetBytes(f.Server.Requests()[1].Body, "input.0.output.detail").Str; detail != "original" {
 		t.Errorf("the screenshot's detail is %q, which lets OpenAI shrink it", detail)
 	}
 }
@@ -129,7 +108,7 @@ func TestFailuresAndNotesReachTheModel(t *testing.T) {
 	f.Page.URL, f.Page.Notes = "http://shop.test/cart", []page.Note{{Message: "An alert said: Sold out"}}
 	f.Next(page.Outcome{}, page.Outcome{Cause: page.Forbidden, Message: "other.test is not allowed"}, page.Outcome{Cause: page.Skipped})
 	for _, want := range []string{"Action 2 of 3 (click) failed: other.test is not allowed", "Action 3 of 3 (type) was skipped", "/cart", "Sold out"} {
-		if got := f.last.Latest().Text; !strings.Contains(got, want) {
+		if got := f.Last.Latest().Text; !strings.Contains(got, want) {
 			t.Errorf("the report lacks %q:\n%s", want, got)
 		}
 	}
@@ -160,7 +139,7 @@ func TestEndings(t *testing.T) {
 
 // The fake rejects the second request unless it acknowledges the check.
 func TestConfirmedTaskGoesOn(t *testing.T) {
-	f := setup{confirmed: true}.begin(t, reply{Actions: []action{click()}, SafetyCheck: "This is a bank."}, reply{Text: "Paid."})
+	f := setup{Brief: agent.Brief{Confirmed: true}}.begin(t, reply{Actions: []action{click()}, SafetyCheck: "This is a bank."}, reply{Text: "Paid."})
 	if d := f.Next(); d.End != nil || len(d.Actions) != 1 {
 		t.Fatalf("got %+v", d)
 	}
@@ -177,18 +156,18 @@ func TestCutOffReplyIsAskedAgainWithMoreRoom(t *testing.T) {
 	if d := f.Next(); d.Repairs != 1 || len(d.Actions) != 2 {
 		t.Fatalf("got %+v", d)
 	}
-	if end := f.Next().End; end.Status != artifact.Completed || f.last.Turn() != 2 {
-		t.Errorf("ended with %+v after %d replies", end, f.last.Turn())
+	if end := f.Next().End; end.Status != artifact.Completed || f.Last.Turn() != 2 {
+		t.Errorf("ended with %+v after %d replies", end, f.Last.Turn())
 	}
 }
 
 func TestLongRunStaysCachedAndSmall(t *testing.T) {
-	f := setup{viewport: page.Viewport{Width: 320, Height: 200}}.begin(t, act(click()))
+	f := setup{Brief: agent.Brief{Viewport: page.Viewport{Width: 320, Height: 200}}}.begin(t, act(click()))
 	for step := range 200 {
 		f.Page.Screenshot = agenttest.Screenshot(320, 200, uint8(step))
 		f.Next()
 	}
-	used, requests := artifact.Total(f.acct.Calls()), f.server.Requests()
+	used, requests := artifact.Total(f.Account.Calls()), f.Server.Requests()
 	if used.CacheReadTokens < 50*(used.InputTokens+used.CacheCreationTokens) || used.CacheCreationTokens == 0 {
 		t.Errorf("usage: %+v", used)
 	}
@@ -201,14 +180,14 @@ func TestCacheOff(t *testing.T) {
 	f := setup{Agent: task.Agent{Cache: new(false)}}.begin(t, act(click()))
 	f.Next()
 	f.Next()
-	if used := artifact.Total(f.acct.Calls()); used.CacheReadTokens+used.CacheCreationTokens != 0 {
+	if used := artifact.Total(f.Account.Calls()); used.CacheReadTokens+used.CacheCreationTokens != 0 {
 		t.Errorf("usage: %+v", used)
 	}
 }
 
 func TestLargeViewportIsScaledBothWays(t *testing.T) {
-	f := setup{model: "gpt-5.4-mini", viewport: page.Viewport{Width: 100, Height: 4096}}.begin(t, act(click()))
-	if got := f.Next().Actions[0].Target; !gocmp.Equal(got, page.At(20, 40)) || f.last.Latest().Images[0].Height != 2048 {
+	f := setup{Model: "gpt-5.4-mini", Brief: agent.Brief{Viewport: page.Viewport{Width: 100, Height: 4096}}}.begin(t, act(click()))
+	if got := f.Next().Actions[0].Target; !gocmp.Equal(got, page.At(20, 40)) || f.Last.Latest().Images[0].Height != 2048 {
 		t.Errorf("clicked at %+v", got.Point)
 	}
 }
@@ -216,7 +195,7 @@ func TestLargeViewportIsScaledBothWays(t *testing.T) {
 func TestOtherModels(t *testing.T) {
 	for _, model := range []string{"gpt-5.4", "gpt-5.4-mini", "gpt-9-nova"} {
 		t.Run(model, func(t *testing.T) {
-			f := setup{model: model}.begin(t, act(click()), reply{Text: "Done."})
+			f := setup{Model: model}.begin(t, act(click()), reply{Text: "Done."})
 			f.Next()
 			if end := f.Next().End; end.Status != artifact.Completed {
 				t.Errorf("ended with %+v", end)
@@ -227,20 +206,20 @@ func TestOtherModels(t *testing.T) {
 
 func TestCapHoldsThoughTheHistoryIsOnTheServer(t *testing.T) {
 	const limit = money.Dollar / 20
-	f := setup{cap: limit}.begin(t, act(click()))
+	f := setup{Cap: limit}.begin(t, act(click()))
 	var err error
 	steps := 0
 	for ; err == nil && steps < 200; steps++ {
 		_, err = f.Try()
 	}
-	if !errors.Is(err, meter.ErrCap) || steps < 3 || f.server.Bill() > limit {
-		t.Errorf("after %d steps and %s: %v", steps, f.server.Bill(), err)
+	if !errors.Is(err, meter.ErrCap) || steps < 3 || f.Server.Bill() > limit {
+		t.Errorf("after %d steps and %s: %v", steps, f.Server.Bill(), err)
 	}
 }
 
 func TestProviderFaults(t *testing.T) {
 	f := setup{}.begin(t, act(click()))
-	f.server.Fail(fake.RateLimit, fake.ErrorIn200, fake.CutOff, fake.None, fake.Unauthorized)
+	f.Server.Fail(fake.RateLimit, fake.ErrorIn200, fake.CutOff, fake.None, fake.Unauthorized)
 	if d := f.Next(); len(d.Actions) != 1 || d.Repairs != 0 {
 		t.Errorf("after retries: %+v", d)
 	}

@@ -2,16 +2,13 @@ package anthropicfake
 
 import (
 	"bytes"
-	"encoding/json"
 	"image"
-	"slices"
-	"strings"
 
-	"errand/internal/page"
+	"errand/internal/testkit/fake"
 )
 
 // Brain stands in for the model. It may be called concurrently.
-type Brain func(Request) Reply
+type Brain = func(Request) Reply
 
 // Script gives the nth reply in the nth turn of each conversation, and then repeats
 // the last. For requests that carry no history, use fake.Sequence.
@@ -21,82 +18,22 @@ func Script(replies ...Reply) Brain {
 
 // Request is a valid request as the model would see it.
 type Request struct {
-	Model, Effort string
-	// Messages begins with the system prompt, if there is one.
-	Messages []Message
+	fake.Conversation
 	// Computer is the type of the declared computer tool, if any.
 	Computer string
 	Browser  bool // the browser toolset is declared
-	Tools    []Tool
 	// Forced is the tool that the reply must call.
 	Forced string
-	// Schema is the JSON Schema that the reply must fit, as it was written.
-	Schema    json.RawMessage
-	MaxTokens int
 }
-
-// Message is a message, or a tool's result.
-type Message struct {
-	// Role is system, user, assistant or tool.
-	Role string
-	// Text holds a browser_state block as its JSON.
-	Text    string
-	Images  []page.Image
-	IsError bool
-}
-
-// Tool is a declared ordinary tool.
-type Tool struct {
-	Name, Description string
-	Parameters        json.RawMessage
-}
-
-// Turn counts the model's earlier replies.
-func (r Request) Turn() (n int) {
-	for _, m := range r.Messages {
-		if m.Role == "assistant" {
-			n++
-		}
-	}
-	return n
-}
-
-// Prompt joins the text of all messages.
-func (r Request) Prompt() string { return join(r.Messages).Text }
-
-// Since returns what was sent since the model's last reply, but for the system prompt.
-func (r Request) Since() []Message {
-	for i, m := range slices.Backward(r.Messages) {
-		if m.Role == "assistant" || m.Role == "system" {
-			return r.Messages[i+1:]
-		}
-	}
-	return r.Messages
-}
-
-// Latest joins the messages of Since.
-func (r Request) Latest() Message { return join(r.Since()) }
 
 // Screenshot decodes the last image of the conversation. It is nil if there is none.
 func (r Request) Screenshot() image.Image {
-	images := join(r.Messages).Images
+	images := r.Images()
 	if len(images) == 0 {
 		return nil
 	}
 	decoded, _, _ := image.Decode(bytes.NewReader(images[len(images)-1].Data))
 	return decoded
-}
-
-func join(messages []Message) Message {
-	joined := Message{Role: "user"}
-	var texts []string
-	for _, m := range messages {
-		texts = append(texts, m.Text)
-		joined.Images = append(joined.Images, m.Images...)
-		joined.IsError = joined.IsError || m.IsError
-	}
-	joined.Text = strings.Join(texts, "\n")
-	return joined
 }
 
 // Reply is what the model writes. The zero value is an empty reply.
@@ -105,16 +42,13 @@ type Reply struct {
 	Text string
 	// Actions call the declared computer tool or browser toolset, in its own shape.
 	Actions []Action
-	Calls   []Call
+	Calls   []fake.Call
 	// Reasoning is the number of hidden tokens. A reply that passes the output limit
 	// with them is cut off.
 	Reasoning int
 	Refusal   string
 	Pause     bool // the turn is paused, and goes on when it is sent back
 }
-
-// Call is a call of an ordinary tool. Arguments is a JSON object.
-type Call struct{ Name, Arguments string }
 
 // Action is a member of the computer or browser toolset, with its input.
 type Action struct {
@@ -124,15 +58,6 @@ type Action struct {
 
 // Input is an action's input, in its wire form.
 type Input map[string]any
-
-// JSON is a reply whose text is a value's encoding.
-func JSON(value any) Reply {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return Reply{Text: string(text)}
-}
 
 // Do is a reply that is a batch of actions.
 func Do(actions ...Action) Reply { return Reply{Actions: actions} }

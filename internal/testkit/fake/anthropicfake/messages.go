@@ -57,7 +57,7 @@ func (p *parser) requireAnswered(waiting map[string]use, path string) {
 }
 
 func (p *parser) readUser(blocks []gjson.Result, path string, waiting map[string]use) {
-	said := Message{Role: "user"}
+	said := fake.Message{Role: "user"}
 	for i, block := range blocks {
 		path := fmt.Sprint(path, ".content.", i)
 		kind := block.Get("type").Str
@@ -79,7 +79,7 @@ func (p *parser) readUser(blocks []gjson.Result, path string, waiting map[string
 }
 
 func (p *parser) readAssistant(blocks []gjson.Result, path string) map[string]use {
-	said, uses, signatures := Message{Role: "assistant"}, map[string]use{}, []string{}
+	said, uses, signatures := fake.Message{Role: "assistant"}, map[string]use{}, []string{}
 	for i, block := range blocks {
 		path := fmt.Sprint(path, ".content.", i)
 		switch block.Get("type").Str {
@@ -122,24 +122,17 @@ func (p *parser) readThought(v gjson.Result, path string) string {
 	return signature
 }
 
-func (p *parser) readText(v gjson.Result, path string, into *Message) (tokens int) {
+func (p *parser) readText(v gjson.Result, path string, into *fake.Message) (tokens int) {
 	p.oneOf(v.Get("type"), path+".type", "text")
 	text := p.shape(v, path, "type:s text:s citations?:a cache_control?:o")["text"].Str
 	p.require(strings.TrimSpace(text) != "", path, "text content blocks must contain non-whitespace text")
-	into.addText(text)
+	into.AddText(text)
 	return 3 + fake.Tokens(text)
-}
-
-func (m *Message) addText(text string) {
-	if m.Text != "" {
-		m.Text += "\n"
-	}
-	m.Text += text
 }
 
 // readImage counts an image. An oversized one is an error where exact says so, and
 // is otherwise billed as if it had been shrunk.
-func (p *parser) readImage(v gjson.Result, path string, into *Message, exact bool) (tokens int) {
+func (p *parser) readImage(v gjson.Result, path string, into *fake.Message, exact bool) (tokens int) {
 	block := p.shape(v, path, "type:s source:o transformations?:o cache_control?:o")
 	source := p.shape(block["source"], path+".source", "type:s media_type:s data:s")
 	p.oneOf(source["type"], path+".source.type", "base64")
@@ -169,7 +162,7 @@ func (p *parser) readResult(v gjson.Result, path string, waiting map[string]use)
 	p.require(ok, path, "unexpected tool_use_id %q: each tool_result must have one tool_use in the previous message", id)
 	p.require(block["toolset_name"].Str == u.toolset, path+".toolset_name", "must be %q, as on the tool_use", u.toolset)
 
-	result := Message{Role: "tool", IsError: block["is_error"].Bool()}
+	result := fake.Message{Role: "tool", IsError: block["is_error"].Bool()}
 	var states []gjson.Result
 	content := blocksOf(block["content"])
 	for i, item := range content {
@@ -184,7 +177,7 @@ func (p *parser) readResult(v gjson.Result, path string, waiting map[string]use)
 			p.require(u.toolset == "browser", path, "browser_state is allowed only in a result of the browser toolset")
 			p.checkState(item, path, u.name == "new_tab")
 			states = append(states, item)
-			result.addText(item.Raw)
+			result.AddText(item.Raw)
 			tokens += fake.Tokens(item.Raw)
 		default:
 			tokens += p.readText(item, path, &result)

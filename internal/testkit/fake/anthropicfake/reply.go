@@ -39,7 +39,7 @@ func (p *parser) write(r Reply) (*message, error) {
 		return m, nil
 	}
 	if p.Forced != "" && r.Calls == nil && r.Text != "" {
-		r.Text, r.Calls = "", []Call{{p.Forced, r.Text}}
+		r.Text, r.Calls = "", []fake.Call{{Name: p.Forced, Arguments: r.Text}}
 	}
 	calls, err := p.toolUses(r)
 	if err != nil {

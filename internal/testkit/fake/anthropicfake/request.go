@@ -18,7 +18,7 @@ import (
 type parser struct {
 	checker
 	Request
-	server *Server
+	server *server
 	model  model
 	betas  []string
 
@@ -39,7 +39,7 @@ type marker struct {
 	long bool
 }
 
-func (s *Server) parse(req fake.Request, counting bool) (*parser, error) {
+func (s *server) parse(req fake.Request, counting bool) (*parser, error) {
 	p := &parser{server: s, enabled: map[string]bool{}, prefix: sha256.New()}
 	p.require(slices.Contains([]string{"2023-06-01", "2026-10-21"}, req.Header.Get("Anthropic-Version")), "anthropic-version", "a known version is required")
 	p.require(json.Valid(req.Body), "body", "not valid JSON")
@@ -172,7 +172,7 @@ func (p *parser) readTool(v gjson.Result, path string) {
 		if tokens = fake.Tokens(v.Raw); len(p.Tools) == 0 {
 			tokens += 346
 		}
-		p.Tools = append(p.Tools, Tool{name, tool["description"].Str, json.RawMessage(schema.Raw)})
+		p.Tools = append(p.Tools, fake.Tool{Name: name, Description: tool["description"].Str, Parameters: json.RawMessage(schema.Raw)})
 	}
 	p.require(!p.enabled[name], path, "Tool names must be unique")
 	p.enabled[name] = true
@@ -200,7 +200,7 @@ func (p *parser) readSystem(v gjson.Result) {
 	if !v.Exists() || v.Raw == `""` {
 		return
 	}
-	system := Message{Role: "system"}
+	system := fake.Message{Role: "system"}
 	for i, block := range blocksOf(v) {
 		path := fmt.Sprint("system.", i)
 		p.add("system", block, path, p.readText(block, path, &system))
@@ -271,6 +271,6 @@ func (p *parser) readChoice(v gjson.Result, thinking string) {
 	p.require(p.model.generation <= 50 || p.Model == "claude-haiku-5-5", "tool_choice", "type %q is not supported for %s", kind, p.Model)
 	p.require(thinking != "enabled", "tool_choice", "Thinking may not be enabled when tool_choice forces tool use")
 	p.thinks, p.Forced = false, choice["name"].Str
-	p.require(kind == "any" || slices.ContainsFunc(p.Tools, func(t Tool) bool { return t.Name == p.Forced }),
+	p.require(kind == "any" || slices.ContainsFunc(p.Tools, func(t fake.Tool) bool { return t.Name == p.Forced }),
 		"tool_choice.name", "tool %q not found in provided tools", p.Forced)
 }

@@ -16,9 +16,7 @@ import (
 // lookBack is how many blocks before a breakpoint the cache is searched.
 const lookBack = 20
 
-// Server is a running fake.
-type Server struct {
-	*fake.Server
+type server struct {
 	brain Brain
 	cache fake.PrefixCache
 
@@ -36,13 +34,12 @@ type thought struct {
 }
 
 // Start runs a fake. A Claude model that it does not know is taken for the newest, and is free.
-func Start(t testing.TB, brain Brain) *Server {
-	s := &Server{brain: brain}
-	s.Server = fake.Start(t, fake.Vendor{
+func Start(t testing.TB, brain Brain) *fake.Server {
+	s := &server{brain: brain}
+	return fake.Start(t, fake.Vendor{
 		KeyVar: "ANTHROPIC_API_KEY", URLVar: "ANTHROPIC_BASE_URL", KeyHeader: "X-Api-Key",
 		Error: errorBody, Handle: s.handle,
 	})
-	return s
 }
 
 type object = map[string]any
@@ -55,7 +52,7 @@ func errorBody(status int, message string) any {
 	return object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": message}}
 }
 
-func (s *Server) handle(req fake.Request) (fake.Response, error) {
+func (s *server) handle(req fake.Request) (fake.Response, error) {
 	counting := req.Path == "/v1/messages/count_tokens"
 	if !counting && req.Path != "/v1/messages" {
 		return fake.Response{}, fake.Rejection{Status: http.StatusNotFound, Message: "no route " + req.Path}

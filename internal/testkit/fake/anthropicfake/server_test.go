@@ -20,7 +20,7 @@ import (
 )
 
 // post sends a request with these messages, and with fields that each end in a comma.
-func post(t *testing.T, s *anthropicfake.Server, model, fields string, messages ...string) gjson.Result {
+func post(t *testing.T, s *fake.Server, model, fields string, messages ...string) gjson.Result {
 	t.Helper()
 	body := fmt.Sprintf(`{"model":"claude-%s","max_tokens":100,%s"messages":[%s]}`, model, fields, strings.Join(messages, ","))
 	req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/messages", strings.NewReader(body))
@@ -147,7 +147,7 @@ func TestCacheMatchesPrefixes(t *testing.T) {
 }
 
 func TestTheSDKReadsAStream(t *testing.T) {
-	s := anthropicfake.Start(t, anthropicfake.Script(anthropicfake.Reply{Text: "hello", Calls: []anthropicfake.Call{{Name: "f", Arguments: `{"a":1}`}}}))
+	s := anthropicfake.Start(t, anthropicfake.Script(anthropicfake.Reply{Text: "hello", Calls: []fake.Call{{Name: "f", Arguments: `{"a":1}`}}}))
 	client := llm.Anthropic(agenttest.Account(t, s, meter.Terms{}), artifact.ForAgent)
 	stream := client.Messages.NewStreaming(t.Context(), anthropic.MessageNewParams{
 		Model: "claude-opus-5", MaxTokens: 100, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("hi"))},

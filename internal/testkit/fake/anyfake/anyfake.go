@@ -22,10 +22,10 @@ type Servers map[meter.Provider]*fake.Server
 // Start runs fakes of Anthropic, OpenAI, Google and OpenRouter until the test ends.
 func Start(t testing.TB, brain Brain) Servers {
 	return Servers{
-		meter.Anthropic:  anthropicfake.Start(t, brain.anthropic).Server,
-		meter.OpenAI:     openaifake.Start(t, brain.openAI).Server,
-		meter.Google:     geminifake.Start(t, brain.gemini).Server,
-		meter.OpenRouter: openaifake.StartOpenRouter(t, brain.openAI).Server,
+		meter.Anthropic:  anthropicfake.Start(t, brain.anthropic),
+		meter.OpenAI:     openaifake.Start(t, brain.openAI),
+		meter.Google:     geminifake.Start(t, brain.gemini),
+		meter.OpenRouter: openaifake.StartOpenRouter(t, brain.openAI),
 	}
 }
 
@@ -85,8 +85,8 @@ type Reply struct {
 	Reasoning int
 }
 
-// Call is a function call. Arguments is a JSON object.
-type Call struct{ Name, Arguments string }
+// Call is a function call.
+type Call = fake.Call
 
 // Action is a computer-use action. Its position is in pixels of the last screenshot.
 type Action struct {

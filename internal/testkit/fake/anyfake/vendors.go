@@ -2,10 +2,10 @@ package anyfake
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"errand/internal/page"
+	"errand/internal/testkit/fake"
 	"errand/internal/testkit/fake/anthropicfake"
 	"errand/internal/testkit/fake/geminifake"
 	"errand/internal/testkit/fake/openaifake"
@@ -13,20 +13,23 @@ import (
 
 const notch = 100 // pixels
 
-func (b Brain) anthropic(r anthropicfake.Request) anthropicfake.Reply {
-	latest := r.Latest()
-	request := Request{Model: r.Model, Turn: r.Turn(), Prompt: r.Prompt(), Latest: latest.Text, Images: latest.Images, Schema: r.Schema}
-	for _, tool := range r.Tools {
+func newRequest(c fake.Conversation) Request {
+	latest := c.Latest()
+	request := Request{Model: c.Model, Turn: c.Turn(), Prompt: c.Prompt(), Latest: latest.Text, Images: latest.Images, Schema: c.Schema}
+	for _, tool := range c.Tools {
 		request.Tools = append(request.Tools, tool.Name)
+	}
+	return request
+}
+
+func (b Brain) anthropic(r anthropicfake.Request) anthropicfake.Reply {
+	for _, tool := range r.Tools {
 		if tool.Name == r.Forced { // the older way to ask for a structured reply
-			request.Schema = tool.Parameters
+			r.Schema = tool.Parameters
 		}
 	}
-	reply := b(request)
-	out := anthropicfake.Reply{Text: reply.Text, Refusal: reply.Refusal, Reasoning: reply.Reasoning}
-	for _, call := range reply.Calls {
-		out.Calls = append(out.Calls, anthropicfake.Call(call))
-	}
+	reply := b(newRequest(r.Conversation))
+	out := anthropicfake.Reply{Text: reply.Text, Calls: reply.Calls, Refusal: reply.Refusal, Reasoning: reply.Reasoning}
 	for _, a := range reply.Actions {
 		action := map[page.Kind]anthropicfake.Action{
 			page.Click:  anthropicfake.Click(a.x, a.y),
@@ -44,16 +47,8 @@ func (b Brain) anthropic(r anthropicfake.Request) anthropicfake.Reply {
 }
 
 func (b Brain) openAI(r openaifake.Request) openaifake.Reply {
-	latest := r.Latest()
-	request := Request{Model: r.Model, Turn: r.Turn(), Prompt: r.Prompt(), Latest: latest.Text, Images: latest.Images, Schema: r.Schema}
-	for _, tool := range r.Tools {
-		request.Tools = append(request.Tools, tool.Name)
-	}
-	reply := b(request)
-	out := openaifake.Reply{Text: reply.Text, Refusal: reply.Refusal, Reasoning: reply.Reasoning, SafetyCheck: reply.Confirm}
-	for _, call := range reply.Calls {
-		out.Calls = append(out.Calls, openaifake.Call(call))
-	}
+	reply := b(newRequest(r.Conversation))
+	out := openaifake.Reply{Text: reply.Text, Calls: reply.Calls, Refusal: reply.Refusal, Reasoning: reply.Reasoning, SafetyCheck: reply.Confirm}
 	for _, a := range reply.Actions {
 		out.Actions = append(out.Actions, map[page.Kind]openaifake.Action{
 			page.Click:  {"type": "click", "button": "left", "x": a.x, "y": a.y},
@@ -66,14 +61,7 @@ func (b Brain) openAI(r openaifake.Request) openaifake.Reply {
 }
 
 func (b Brain) gemini(r geminifake.Request) geminifake.Reply {
-	latest := r.Latest()
-	request := Request{Model: r.Model, Turn: r.Turn(), Prompt: r.Prompt(), Latest: latest.Text, Images: latest.Images, Schema: r.Schema}
-	for _, response := range latest.Responses {
-		request.Latest += fmt.Sprintln(response)
-	}
-	for _, function := range r.Functions {
-		request.Tools = append(request.Tools, function.Name)
-	}
+	request := newRequest(r.Conversation)
 	reply := b(request)
 	if reply.Refusal != "" {
 		return geminifake.Reply{Finish: "SAFETY"}
@@ -87,7 +75,7 @@ func (b Brain) gemini(r geminifake.Request) geminifake.Reply {
 		out.Calls = append(out.Calls, geminifake.Call{Name: call.Name, Args: args})
 	}
 	for _, a := range reply.Actions {
-		screen := latest.Images[len(latest.Images)-1]
+		screen := request.Images[len(request.Images)-1]
 		x, y := onGrid(a.x, screen.Width), onGrid(a.y, screen.Height)
 		call := map[page.Kind]geminifake.Call{
 			page.Click:  {Name: "click", Args: geminifake.Args{"x": x, "y": y}},

@@ -41,7 +41,11 @@ type config struct {
 }
 
 type tool struct {
-	Functions   []Function `json:"functionDeclarations"`
+	Functions []struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parametersJsonSchema"`
+	} `json:"functionDeclarations"`
 	ComputerUse *struct {
 		Environment     string   `json:"environment"`
 		Excluded        []string `json:"excludedPredefinedFunctions"`
@@ -94,17 +98,16 @@ func parse(model string, body []byte) (*parsed, error) {
 	if err := fake.Decode(body, &r); err != nil {
 		return nil, err
 	}
-	p := &parsed{Request: Request{Model: model, ThinkingLevel: r.Config.Thinking.Level, Schema: r.Config.Schema, MaxTokens: r.Config.MaxOutputTokens}}
+	p := new(parsed)
+	p.Conversation = fake.Conversation{Model: model, Effort: r.Config.Thinking.Level, Schema: r.Config.Schema, MaxTokens: r.Config.MaxOutputTokens}
 	p.count(model+string(p.Schema), fake.Tokens(string(p.Schema)))
 	errs := []error{r.Config.check(model)}
 	for _, t := range r.Tools {
 		errs = append(errs, p.declare(t))
 	}
-	system, err := p.read(r.SystemInstruction)
-	p.System, errs = system.Text, append(errs, err)
+	errs = append(errs, p.read("system", r.SystemInstruction))
 	for _, c := range r.Contents {
-		turn, err := p.read(c)
-		p.Contents, errs = append(p.Contents, turn), append(errs, err)
+		errs = append(errs, p.read(strings.Replace(c.Role, "model", "assistant", 1), c))
 	}
 	return p, errors.Join(append(errs, p.checkTurns(r.Contents))...)
 }
@@ -141,7 +144,7 @@ func (p *parsed) declare(t tool) error {
 		return errors.New("a tool must have one initialized field")
 	}
 	for _, f := range t.Functions {
-		p.Functions = append(p.Functions, f)
+		p.Tools = append(p.Tools, fake.Tool(f))
 		p.count(fake.Encode(f), fake.Tokens(fake.Encode(f)))
 		if !functionName.MatchString(f.Name) {
 			return fmt.Errorf("invalid function name %q", f.Name)
@@ -150,39 +153,41 @@ func (p *parsed) declare(t tool) error {
 	return nil
 }
 
-func (p *parsed) read(c content) (turn Content, err error) {
-	turn.Role = c.Role
+// read adds a turn as one message, with the pictures of its function responses.
+func (p *parsed) read(role string, c content) error {
+	turn := fake.Message{Role: role}
 	var pictures []blob
 	for _, part := range c.Parts {
 		var text string
 		switch {
 		case part.Text != nil && *part.Text != "":
 			text = *part.Text
-			turn.Text = strings.TrimSpace(turn.Text + "\n\n" + text)
+			turn.AddText(text)
 		case part.InlineData != nil:
 			pictures = append(pictures, *part.InlineData)
 		case part.FunctionCall != nil:
 			text = fake.Encode(part.FunctionCall)
 		case part.FunctionResponse != nil:
 			text = fake.Encode(part.FunctionResponse.Response)
-			turn.Responses = append(turn.Responses, part.FunctionResponse.Response)
+			turn.AddText(text)
 			for _, inner := range part.FunctionResponse.Parts {
 				pictures = append(pictures, inner.InlineData)
 			}
 		default:
-			return turn, errors.New("a part's required oneof field 'data' must have one initialized field")
+			return errors.New("a part's required oneof field 'data' must have one initialized field")
 		}
 		p.count(c.Role+text, fake.Tokens(text))
 	}
 	for _, b := range pictures {
 		picture, err := fake.Picture(b.MIMEType, b.Data)
 		if err != nil {
-			return turn, err
+			return err
 		}
 		turn.Images = append(turn.Images, picture)
 		p.count(string(b.Data), pictureTokens)
 	}
-	return turn, nil
+	p.Messages = append(p.Messages, turn)
+	return nil
 }
 
 // checkTurns requires signed calls, each answered in order by the turn that follows.
@@ -228,7 +233,7 @@ func (p *parsed) checkAnswers(calls []*functionCall, parts []part, latest bool) 
 }
 
 func (p *parsed) checkAnswer(call *functionCall, answer *functionResponse, latest bool) error {
-	predefined := p.Computer && !slices.ContainsFunc(p.Functions, func(f Function) bool { return f.Name == call.Name })
+	predefined := p.Computer && !slices.ContainsFunc(p.Tools, func(f fake.Tool) bool { return f.Name == call.Name })
 	url, _ := answer.Response["url"].(string)
 	switch {
 	case answer.ID != call.ID || answer.Name != call.Name:

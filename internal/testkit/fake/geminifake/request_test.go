@@ -13,7 +13,7 @@ func TestParseRejects(t *testing.T) {
 	t.Parallel()
 	const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 	const answer = "contents.2.parts.0.functionResponse."
-	said := new(Server).content(Reply{Calls: []Call{{Name: "click", Args: Args{"x": 1, "y": 2}, Confirm: "Sure?"}}}, "gemini-4-neon")
+	said := new(server).content(Reply{Calls: []Call{{Name: "click", Args: Args{"x": 1, "y": 2}, Confirm: "Sure?"}}}, "gemini-4-neon")
 	valid := `{"tools":[{"computerUse":{"environment":"ENVIRONMENT_BROWSER"}}],"contents":[{"role":"user","parts":[{"text":"go"}]},` + fake.Encode(said) + `,
 		{"role":"user","parts":[{"functionResponse":{"id":"call-1","name":"click","response":{"url":"http://shop.test/","safety_acknowledgement":"true"},
 		"parts":[{"inlineData":{"mimeType":"image/png","data":"` + pixel + `"}}]}}]}]}`

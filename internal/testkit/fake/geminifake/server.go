@@ -22,22 +22,19 @@ const (
 	leastCached = 4096     // tokens
 )
 
-// Server is a running fake.
-type Server struct {
-	*fake.Server
+type server struct {
 	brain  Brain
 	cache  fake.PrefixCache
 	serial atomic.Int64
 }
 
 // Start runs the fake. A model that it does not know is taken for the newest, and is free.
-func Start(t testing.TB, brain Brain) *Server {
-	s := &Server{brain: brain}
-	s.Server = fake.Start(t, fake.Vendor{
+func Start(t testing.TB, brain Brain) *fake.Server {
+	s := &server{brain: brain}
+	return fake.Start(t, fake.Vendor{
 		KeyVar: "GEMINI_API_KEY", URLVar: "GOOGLE_GEMINI_BASE_URL", KeyHeader: "X-Goog-Api-Key",
 		Error: errorBody, Handle: s.generate,
 	})
-	return s
 }
 
 type object = map[string]any
@@ -52,7 +49,7 @@ func errorBody(status int, message string) any {
 
 var route = regexp.MustCompile(`^/v1beta/models/(gemini-[\w.-]+):generateContent$`)
 
-func (s *Server) generate(r fake.Request) (fake.Response, error) {
+func (s *server) generate(r fake.Request) (fake.Response, error) {
 	match := route.FindStringSubmatch(r.Path)
 	if match == nil {
 		return fake.Response{}, fake.Rejection{Status: http.StatusNotFound, Message: r.Path + " is not found"}
@@ -82,7 +79,7 @@ func (s *Server) generate(r fake.Request) (fake.Response, error) {
 	return fake.Response{Body: body, Cost: cost(p.Model, prompt-cached, cached, tokens+reply.Thinking)}, nil
 }
 
-func (s *Server) content(reply Reply, model string) content {
+func (s *server) content(reply Reply, model string) content {
 	c := content{Role: "model"}
 	if reply.Text != "" {
 		c.Parts = append(c.Parts, part{Text: &reply.Text})

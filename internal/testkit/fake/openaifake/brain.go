@@ -1,73 +1,19 @@
 package openaifake
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
-	"errand/internal/page"
 	"errand/internal/testkit/fake"
 )
 
 // Brain stands in for the model. It may be called concurrently.
-type Brain func(Request) Reply
+type Brain = func(Request) Reply
 
 // Request is a valid request as the model would see it.
 type Request struct {
-	Model  string
-	Effort string
-	// Messages is the whole conversation, also the part that the server stores.
-	Messages []Message
+	fake.Conversation
 	Computer bool // the computer tool is declared
-	Tools    []Tool
-	// Schema is the JSON Schema that the reply must fit, as it was written.
-	Schema     json.RawMessage
-	SchemaName string
-	MaxTokens  int // zero: no limit
-}
-
-// Message is one message or item.
-type Message struct {
-	// Role is system, user, assistant or tool. A call's output has the role tool.
-	Role   string
-	Text   string
-	Images []page.Image
-}
-
-// Tool is a declared function.
-type Tool struct {
-	Name, Description string
-	Parameters        json.RawMessage
-}
-
-// Prompt joins the text of all messages.
-func (r Request) Prompt() string { return joined(r.Messages).Text }
-
-// Turn counts the model's earlier replies.
-func (r Request) Turn() (n int) {
-	for _, m := range r.Messages {
-		if m.Role == "assistant" {
-			n++
-		}
-	}
-	return n
-}
-
-// Latest joins what was sent since the model's last reply, but for the system prompt.
-func (r Request) Latest() Message {
-	start := len(r.Messages)
-	for start > 0 && !slices.Contains([]string{"assistant", "system"}, r.Messages[start-1].Role) {
-		start--
-	}
-	return joined(r.Messages[start:])
-}
-
-func joined(messages []Message) (all Message) {
-	for _, m := range messages {
-		all.Text = strings.TrimSpace(all.Text + "\n\n" + m.Text)
-		all.Images = append(all.Images, m.Images...)
-	}
-	return all
 }
 
 // Reply is what the model writes. The zero value is an empty reply.
@@ -78,7 +24,7 @@ type Reply struct {
 	// Actions make one computer_call, and SafetyCheck is a pending check's message on it.
 	Actions     []Action
 	SafetyCheck string
-	Calls       []Call
+	Calls       []fake.Call
 	// Reasoning is the number of hidden tokens. A reply that passes the output limit
 	// with them is cut off.
 	Reasoning int
@@ -88,9 +34,6 @@ type Reply struct {
 
 // Action is one of the computer tool's, in its wire form.
 type Action map[string]any
-
-// Call is a function call. Arguments is JSON, unless the model is to garble it.
-type Call struct{ Name, Arguments string }
 
 // JSON is a reply whose text is a value's encoding.
 func JSON(value any) Reply { return Reply{Text: fake.Encode(value)} }

@@ -9,7 +9,7 @@ import (
 )
 
 // complete serves chat completions.
-func (s *Server) complete(body []byte) (fake.Response, error) {
+func (s *server) complete(body []byte) (fake.Response, error) {
 	var r chatRequest
 	if err := fake.Decode(body, &r); err != nil {
 		return fake.Response{}, err
@@ -70,7 +70,7 @@ func finishReason(reply Reply, cutOff bool) string {
 	return "stop"
 }
 
-func (s *Server) assistantMessage(reply Reply, streamed bool) object {
+func (s *server) assistantMessage(reply Reply, streamed bool) object {
 	message := object{"role": "assistant", "content": reply.Text, "refusal": nil}
 	if reply.Text == "" {
 		message["content"] = nil

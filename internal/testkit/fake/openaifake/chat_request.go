@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"errand/internal/testkit/fake"
 )
 
 type chatRequest struct {
@@ -86,7 +88,7 @@ func signature(calls []toolCall) reasoningDetail {
 }
 
 // checkSettings refuses the settings that the host or the model does not take.
-func (s *Server) checkSettings(r *chatRequest, m model) error {
+func (s *server) checkSettings(r *chatRequest, m model) error {
 	switch {
 	case len(r.Messages) == 0:
 		return errors.New("missing required parameter: 'messages'")
@@ -111,8 +113,8 @@ func (s *Server) checkSettings(r *chatRequest, m model) error {
 }
 
 // readChat validates a request, and lays it out.
-func (s *Server) readChat(r *chatRequest, m model) (Request, *prompt, error) {
-	request := Request{Model: r.Model, Effort: r.ReasoningEffort, MaxTokens: cmp.Or(r.MaxCompletionTokens, r.MaxTokens)}
+func (s *server) readChat(r *chatRequest, m model) (Request, *prompt, error) {
+	request := Request{Conversation: fake.Conversation{Model: r.Model, Effort: r.ReasoningEffort, MaxTokens: cmp.Or(r.MaxCompletionTokens, r.MaxTokens)}}
 	if r.Reasoning != nil {
 		request.Effort = r.Reasoning.Effort
 	}
@@ -122,7 +124,7 @@ func (s *Server) readChat(r *chatRequest, m model) (Request, *prompt, error) {
 		errs = append(errs, expect("a tool's type", tool.Type, "function"), tool.Function.declare(&request, p))
 	}
 	if format := r.ResponseFormat; format != nil && format.Type == "json_schema" {
-		request.Schema, request.SchemaName = format.JSONSchema.Schema, format.JSONSchema.Name
+		request.Schema = format.JSONSchema.Schema
 		p.hidden(string(request.Schema))
 		errs = append(errs, format.JSONSchema.check(request.Schema))
 	} else if format != nil {
@@ -145,7 +147,7 @@ func expect(what, value string, allowed ...string) error {
 	return nil
 }
 
-func (s *Server) addMessage(p *prompt, message chatMessage, m model) error {
+func (s *server) addMessage(p *prompt, message chatMessage, m model) error {
 	role := message.Role
 	if role == "developer" && s.host != selfHosted {
 		role = "system"
@@ -169,7 +171,7 @@ func (s *Server) addMessage(p *prompt, message chatMessage, m model) error {
 	return cmp.Or(expect("role", role, "system", "user", "assistant", "tool"), err)
 }
 
-func (s *Server) addPart(p *prompt, part chatPart, role string, m model) error {
+func (s *server) addPart(p *prompt, part chatPart, role string, m model) error {
 	switch {
 	case part.Type == "text":
 		p.text(part.Text)

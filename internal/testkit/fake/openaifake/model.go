@@ -50,7 +50,7 @@ func gptModel(id string) model {
 	return m
 }
 
-func (s *Server) model(id string) (model, error) {
+func (s *server) model(id string) (model, error) {
 	maker, name, routed := strings.Cut(id, "/")
 	switch {
 	case s.host == selfHosted && id != "":

@@ -13,13 +13,13 @@ import (
 // prompt is a conversation, as the brain and as the cache see it. A span with
 // Store set carries an explicit breakpoint or marker.
 type prompt struct {
-	messages []Message
+	messages []fake.Message
 	spans    []fake.Span
 	starts   []int // the index of each message's first span
 }
 
 func (p *prompt) begin(role string) {
-	p.messages = append(p.messages, Message{Role: role})
+	p.messages = append(p.messages, fake.Message{Role: role})
 	p.starts = append(p.starts, len(p.spans))
 	p.hidden(role)
 }
@@ -30,8 +30,7 @@ func (p *prompt) hidden(content string) {
 }
 
 func (p *prompt) text(text string) {
-	last := &p.messages[len(p.messages)-1]
-	last.Text = strings.TrimSpace(last.Text + "\n\n" + text)
+	p.messages[len(p.messages)-1].AddText(text)
 	p.hidden(text)
 }
 
@@ -84,7 +83,7 @@ const (
 )
 
 // read passes a prompt through the model's cache. automatic adds a breakpoint at its end.
-func (s *Server) read(m model, p *prompt, automatic bool) (u usage) {
+func (s *server) read(m model, p *prompt, automatic bool) (u usage) {
 	spans := slices.Clone(p.spans)
 	spans[0].Content = m.id + spans[0].Content
 	if !m.breakpoints && !m.markers {

@@ -8,7 +8,7 @@ import (
 )
 
 // respond serves the Responses API, without streaming.
-func (s *Server) respond(body []byte) (fake.Response, error) {
+func (s *server) respond(body []byte) (fake.Response, error) {
 	var r responsesRequest
 	if err := fake.Decode(body, &r); err != nil {
 		return fake.Response{}, err
@@ -54,7 +54,7 @@ func (s *Server) respond(body []byte) (fake.Response, error) {
 }
 
 // outputItems spells a reply, and opens its calls in the conversation.
-func (s *Server) outputItems(reply Reply, status string, c *conversation) []object {
+func (s *server) outputItems(reply Reply, status string, c *conversation) []object {
 	items := []object{}
 	if reply.Reasoning > 0 {
 		items = append(items, object{"type": "reasoning", "id": s.id("rs_"), "summary": []object{}, "encrypted_content": s.id("gAAAA")})

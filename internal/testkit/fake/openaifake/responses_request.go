@@ -76,7 +76,7 @@ type openCall struct {
 
 // preamble validates the settings, and lays out what precedes the conversation.
 func (r *responsesRequest) preamble(m model) (Request, *prompt, error) {
-	request := Request{Model: r.Model, Effort: r.Reasoning.Effort, MaxTokens: r.MaxOutputTokens}
+	request := Request{Conversation: fake.Conversation{Model: r.Model, Effort: r.Reasoning.Effort, MaxTokens: r.MaxOutputTokens}}
 	p := new(prompt)
 	errs := []error{m.check(r.sampling, request.Effort), expect("truncation", r.Truncation, "", "auto", "disabled")}
 	if r.MaxOutputTokens != 0 && r.MaxOutputTokens < 16 {
@@ -86,7 +86,7 @@ func (r *responsesRequest) preamble(m model) (Request, *prompt, error) {
 		errs = append(errs, declareTool(tool, m, &request, p))
 	}
 	if format := r.Text.Format; format.Type == "json_schema" {
-		request.Schema, request.SchemaName = format.Schema, format.Name
+		request.Schema = format.Schema
 		p.hidden(string(format.Schema))
 		errs = append(errs, format.check(format.Schema))
 	}
@@ -118,7 +118,7 @@ func declareTool(raw json.RawMessage, m model, request *Request, p *prompt) erro
 }
 
 // resume returns the stored conversation with the request's input added.
-func (s *Server) resume(r *responsesRequest, m model) (*conversation, error) {
+func (s *server) resume(r *responsesRequest, m model) (*conversation, error) {
 	c := &conversation{prompt: new(prompt), open: map[string]openCall{}}
 	if r.Previous != "" {
 		stored, ok := s.stored.Load(r.Previous)

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+
+	"errand/internal/testkit/fake"
 )
 
 var namePattern = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
@@ -70,7 +72,7 @@ func checkStrict(value any) error {
 
 // declare checks a function, and adds it to the request and its prompt.
 func (d definition) declare(request *Request, p *prompt) error {
-	request.Tools = append(request.Tools, Tool{d.Name, d.Description, d.Parameters})
+	request.Tools = append(request.Tools, fake.Tool{Name: d.Name, Description: d.Description, Parameters: d.Parameters})
 	p.hidden(d.Name + d.Description + string(d.Parameters))
 	return d.check(d.Parameters)
 }

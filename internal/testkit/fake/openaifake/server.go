@@ -21,9 +21,7 @@ const (
 	selfHosted
 )
 
-// Server is a running fake.
-type Server struct {
-	*fake.Server
+type server struct {
 	host   host
 	brain  Brain
 	cache  fake.PrefixCache
@@ -33,24 +31,24 @@ type Server struct {
 
 // Start runs a fake of OpenAI. A model that it does not know is taken for the
 // newest, and is free.
-func Start(t testing.TB, brain Brain) *Server {
+func Start(t testing.TB, brain Brain) *fake.Server {
 	return start(t, openAI, brain, fake.Vendor{KeyVar: "OPENAI_API_KEY", URLVar: "OPENAI_BASE_URL", Root: "/v1"})
 }
 
 // StartOpenRouter runs a fake of OpenRouter's chat completions, which states each
 // call's cost. It serves any maker/model.
-func StartOpenRouter(t testing.TB, brain Brain) *Server {
+func StartOpenRouter(t testing.TB, brain Brain) *fake.Server {
 	return start(t, openRouter, brain, fake.Vendor{KeyVar: "OPENROUTER_API_KEY", URLVar: "OPENROUTER_BASE_URL", Root: "/api/v1"})
 }
 
 // StartCompatible runs a fake of a self-hosted server. It is free, has only chat
 // completions, and takes only what llama.cpp, Ollama and vLLM all honour.
-func StartCompatible(t testing.TB, brain Brain) *Server {
+func StartCompatible(t testing.TB, brain Brain) *fake.Server {
 	return start(t, selfHosted, brain, fake.Vendor{KeyVar: "OPENAI_API_KEY", URLVar: "OPENAI_BASE_URL", Root: "/v1"})
 }
 
-func start(t testing.TB, host host, brain Brain, vendor fake.Vendor) *Server {
-	s := &Server{host: host, brain: brain}
+func start(t testing.TB, host host, brain Brain, vendor fake.Vendor) *fake.Server {
+	s := &server{host: host, brain: brain}
 	vendor.KeyHeader, vendor.Error = "Authorization", s.errorBody
 	vendor.Handle = func(r fake.Request) (fake.Response, error) {
 		switch {
@@ -61,11 +59,10 @@ func start(t testing.TB, host host, brain Brain, vendor fake.Vendor) *Server {
 		}
 		return fake.Response{}, fake.Rejection{Status: http.StatusNotFound, Message: "Invalid URL (POST " + r.Path + ")"}
 	}
-	s.Server = fake.Start(t, vendor)
-	return s
+	return fake.Start(t, vendor)
 }
 
-func (s *Server) errorBody(status int, message string) any {
+func (s *server) errorBody(status int, message string) any {
 	if s.host == openRouter {
 		return object{"error": object{"code": status, "message": message}}
 	}
@@ -78,6 +75,6 @@ func (s *Server) errorBody(status int, message string) any {
 	return object{"error": object{"message": message, "type": kind, "param": nil, "code": nil}}
 }
 
-func (s *Server) id(prefix string) string { return fmt.Sprintf("%s%06d", prefix, s.serial.Add(1)) }
+func (s *server) id(prefix string) string { return fmt.Sprintf("%s%06d", prefix, s.serial.Add(1)) }
 
 type object = map[string]any

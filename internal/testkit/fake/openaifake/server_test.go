@@ -18,7 +18,7 @@ import (
 
 const pixel = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 
-func post(t *testing.T, server *openaifake.Server, path, body string) (status int, reply gjson.Result) {
+func post(t *testing.T, server *fake.Server, path, body string) (status int, reply gjson.Result) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+path, strings.NewReader(body))
 	if err != nil {
@@ -96,7 +96,7 @@ func TestResponsesRejects(t *testing.T) {
 func TestStreamIsMeteredAndReassembles(t *testing.T) {
 	t.Parallel()
 	const text = "Größere Antworten kommen in mehreren Stücken an."
-	server := openaifake.Start(t, fake.Sequence[openaifake.Request](openaifake.Reply{Text: text, Calls: []openaifake.Call{{Name: "f", Arguments: `{"a":1}`}}}))
+	server := openaifake.Start(t, fake.Sequence[openaifake.Request](openaifake.Reply{Text: text, Calls: []fake.Call{{Name: "f", Arguments: `{"a":1}`}}}))
 	acct := meter.New(meter.Config{Getenv: server.Getenv}).Open(meter.Terms{})
 	conn := acct.Connect(meter.OpenAI, artifact.ForAgent)
 	service := openai.NewChatCompletionService(option.WithBaseURL(conn.BaseURL), option.WithAPIKey(conn.Key), option.WithHTTPClient(conn.Client))
