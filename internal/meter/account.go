@@ -69,7 +69,7 @@ func (m *Meter) Open(terms Terms) *Account {
 		meter:   m,
 		terms:   terms,
 		purse:   purse{limit: terms.Cap},
-		history: history{seed: maphash.MakeSeed(), stored: map[string]int64{}},
+		history: history{seed: maphash.MakeSeed(), stored: map[string]counted{}},
 		refused: make(chan struct{}),
 	}
 }

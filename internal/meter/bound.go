@@ -8,6 +8,7 @@ import (
 	_ "image/gif" // the formats whose size can be read
 	_ "image/jpeg"
 	_ "image/png"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,6 +42,9 @@ type prompt struct {
 type part struct {
 	digest uint64
 	most   int64 // tokens
+	// turn marks an item of the Responses API's input, which adds to a stored
+	// conversation however often it is sent.
+	turn bool
 }
 
 // weigher bounds the tokens of a request. No tokenizer makes more than one token of
@@ -84,7 +88,7 @@ func (w *weigher) add(r *request, name string, value gjson.Result) {
 	case "tool_choice", "output_config", "output_format", "response_format":
 		most += framing
 	}
-	w.parts = append(w.parts, part{w.hash.Sum64(), most})
+	w.parts = append(w.parts, part{w.hash.Sum64(), most, name == "input"})
 }
 
 func (w *weigher) member(key string, v gjson.Result) int64 {
@@ -196,8 +200,9 @@ type history struct {
 	mu      sync.Mutex
 	seed    maphash.Seed
 	earlier []counted
-	// stored is the size of the conversation that ends in each response.
-	stored map[string]int64
+	// stored is the conversation that ends in each response. Its parts are those that
+	// the next request has to repeat, such as the tools.
+	stored map[string]counted
 	// excess is the most by which a provider's count has passed the bound.
 	excess int64
 	// regional says that the provider has billed this account at its US-only rate.
@@ -215,10 +220,11 @@ type counted struct {
 func (h *history) bound(p prompt) (most int64, regional bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	most = framing + beyond(p.parts, nil) + h.excess
 	if p.previous != "" {
-		return most + cmp.Or(h.stored[p.previous], contextWindow), h.regional
+		before := h.stored[p.previous]
+		return cmp.Or(before.tokens, contextWindow) + framing + beyond(p.parts, before.parts) + h.excess, h.regional
 	}
+	most = framing + beyond(p.parts, nil) + h.excess
 	for _, e := range h.earlier {
 		most = min(most, e.tokens+beyond(p.parts, e.parts))
 	}
@@ -248,7 +254,10 @@ func (h *history) learn(p prompt, r *report) {
 	if size == 0 {
 		return
 	}
-	h.stored[r.id] = size + r.tokens.output
+	if r.dialect == responses {
+		repeated := slices.DeleteFunc(slices.Clone(p.parts), func(p part) bool { return p.turn })
+		h.stored[r.id] = counted{repeated, size + r.tokens.output}
+	}
 	if p.previous == "" {
 		h.excess = max(h.excess, size-framing-beyond(p.parts, nil))
 		h.earlier = append(h.earlier[max(0, len(h.earlier)+1-remembered):], counted{p.parts, size})

@@ -16,6 +16,7 @@ import (
 	"errand/internal/meter"
 	"errand/internal/secret"
 	"errand/internal/testkit/fake"
+	"errand/internal/testkit/must"
 )
 
 var opus = meter.Model{Provider: meter.Anthropic, ID: "claude-opus-4-8"}
@@ -23,13 +24,13 @@ var opus = meter.Model{Provider: meter.Anthropic, ID: "claude-opus-4-8"}
 func send(t *testing.T, client *http.Client, url, body string, header ...string) *http.Response {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
-	must(t, err)
+	must.OK(t, err)
 	req.Header.Set("Anthropic-Version", "2023-06-01")
 	for i := 0; i < len(header); i += 2 {
 		req.Header.Set(header[i], header[i+1])
 	}
 	resp, err := client.Do(req)
-	must(t, err)
+	must.OK(t, err)
 	return resp
 }
 
@@ -38,13 +39,13 @@ func exchange(t *testing.T, client *http.Client, url, body string, header ...str
 	resp := send(t, client, url, body, header...)
 	defer resp.Body.Close()
 	reply, err := io.ReadAll(resp.Body)
-	must(t, err)
+	must.OK(t, err)
 	return resp.StatusCode, string(reply)
 }
 
 func serve(t *testing.T, account *meter.Account, model meter.Model) *meter.Gateway {
 	g, err := account.Serve(model)
-	must(t, err)
+	must.OK(t, err)
 	t.Cleanup(func() { g.Close() })
 	return g
 }
@@ -164,7 +165,7 @@ func TestGatewayStreamsAsEventsCome(t *testing.T) {
 	if line, err := bufio.NewReader(resp.Body).ReadString('\n'); !strings.Contains(line, "message_start") {
 		t.Fatal(line, err)
 	}
-	must(t, g.Close())
+	must.OK(t, g.Close())
 	account.Close()
 	if calls := account.Calls(); len(calls) != 1 || calls[0].Usage.Uncertain == 0 {
 		t.Errorf("%+v", calls)

@@ -9,6 +9,7 @@ import (
 
 	"errand/internal/meter"
 	"errand/internal/money"
+	"errand/internal/testkit/must"
 )
 
 func TestALeaseIsRenewedOnlyWhenACallOutgrowsIt(t *testing.T) {
@@ -26,7 +27,7 @@ func TestALeaseIsRenewedOnlyWhenACallOutgrowsIt(t *testing.T) {
 		},
 	})
 	for range 3 {
-		must(t, claude(t, account, ask(1000)))
+		must.OK(t, claude(t, account, ask(1000)))
 	}
 	if err := claude(t, account, ask(1000)); !errors.Is(err, meter.ErrBudget) {
 		t.Errorf("with nothing left: %v", err)

@@ -20,6 +20,7 @@ import (
 	"errand/internal/meter"
 	"errand/internal/money"
 	"errand/internal/testkit/agenttest"
+	"errand/internal/testkit/must"
 )
 
 func TestJournalComesBeforeTheCall(t *testing.T) {
@@ -31,7 +32,7 @@ func TestJournalComesBeforeTheCall(t *testing.T) {
 		return said(10, 10, "end_turn").response(), nil
 	}}
 	m := newMeter(meter.Config{}, w)
-	must(t, claude(t, m.Open(meter.Terms{Journal: j.write}), ask(1000)))
+	must.OK(t, claude(t, m.Open(meter.Terms{Journal: j.write}), ask(1000)))
 	if last := j.entries[1]; last.Call != j.entries[0].Call || last.Settled.Cost != usd(0.0003) {
 		t.Errorf("settled as %+v", last)
 	}
@@ -47,7 +48,7 @@ func TestNearALimitTheOutputIsLowered(t *testing.T) {
 	for want, limits := range map[error][2]float64{meter.ErrCap: {0.05, 25}, meter.ErrBudget: {25, 0.05}} {
 		w := script(said(10, 100, "end_turn"), said(10, 1700, "max_tokens"))
 		account := newMeter(meter.Config{Budget: usd(limits[1])}, w).Open(meter.Terms{Cap: usd(limits[0])})
-		must(t, claude(t, account, ask(8192)))
+		must.OK(t, claude(t, account, ask(8192)))
 		if limit := gjson.Get(w.sent()[0], "max_tokens").Int(); limit < 1800 || limit >= 2000 {
 			t.Errorf("five cents gave a limit of %d", limit)
 		}
@@ -65,7 +66,7 @@ func TestNearALimitTheOutputIsLowered(t *testing.T) {
 
 func TestTheCallersOwnLimitIsNotTheCaps(t *testing.T) {
 	account := newMeter(meter.Config{}, script(said(10, 300, "max_tokens"))).Open(meter.Terms{Cap: usd(1)})
-	must(t, claude(t, account, ask(300)))
+	must.OK(t, claude(t, account, ask(300)))
 }
 
 func TestEachDialectsLimitIsLowered(t *testing.T) {
@@ -82,7 +83,7 @@ func TestEachDialectsLimitIsLowered(t *testing.T) {
 	} {
 		w := script(ok(`{"choices":[{}]}`))
 		_, err := post(t.Context(), newMeter(meter.Config{}, w).Open(meter.Terms{Cap: usd(0.1)}), c.provider, c.path, c.body)
-		must(t, err)
+		must.OK(t, err)
 		if limit := gjson.Get(w.sent()[0], c.field).Int(); limit > c.most || limit < c.most*9/10 {
 			t.Errorf("%s became %s", c.body, w.sent()[0])
 		}
@@ -101,7 +102,7 @@ func TestWhatHasNoPriceIsRefusedOnlyUnderACap(t *testing.T) {
 			t.Errorf("%s under a cap: %v", body, err)
 		}
 		account := m.Open(meter.Terms{})
-		if must(t, claude(t, account, body)); !account.Calls()[0].Usage.Unpriced {
+		if must.OK(t, claude(t, account, body)); !account.Calls()[0].Usage.Unpriced {
 			t.Errorf("%s was priced: %+v", body, account.Calls())
 		}
 	}
@@ -130,7 +131,7 @@ func TestReservations(t *testing.T) {
 		{"a long cache lifetime costs more", message(text(page, `,"cache_control":{"type":"ephemeral","ttl":"1h"}`)), 10_000, 10_100, 10},
 		{"a toolset has a definition", `{"model":"claude-opus-4-8","max_tokens":1,"tools":[{"type":"browser_toolset_20260801"}]}`, 6600, 10_000, 5},
 	} {
-		must(t, claude(t, account, step.body))
+		must.OK(t, claude(t, account, step.body))
 		if tokens := int64(j.lastReserved() / (usd(step.rate) / 1e6)); tokens < step.least || tokens > step.most {
 			t.Errorf("%s: reserved %d tokens, want %d to %d", step.why, tokens, step.least, step.most)
 		}
@@ -144,9 +145,11 @@ func TestReservationCoversHistoryOnTheServer(t *testing.T) {
 	for _, step := range []struct {
 		previous    string
 		least, most float64
-	}{{"", 0, 0.01}, {"resp_1", 0.1007, 0.11}, {"resp_unknown", 5, 6}} {
-		_, err := post(t.Context(), account, meter.OpenAI, "/responses", fmt.Sprintf(`{"model":"gpt-6-sol","max_output_tokens":16,"previous_response_id":%q}`, step.previous))
-		must(t, err)
+	}{{"", 0.0245, 0.03}, {"resp_1", 0.1107, 0.115}, {"resp_unknown", 5, 6}} {
+		// The tool's definition is in the stored count. The input, of one cent, is new each time.
+		const request = `{"model":"gpt-6-sol","max_output_tokens":16,"tools":[{"type":"computer"}],"input":%q,"previous_response_id":%q}`
+		_, err := post(t.Context(), account, meter.OpenAI, "/responses", fmt.Sprintf(request, strings.Repeat("a", 4000), step.previous))
+		must.OK(t, err)
 		if got := j.lastReserved(); got < usd(step.least) || got > usd(step.most) {
 			t.Errorf("after %q: reserved %v", step.previous, got)
 		}

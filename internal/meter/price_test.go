@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"errand/internal/meter"
+	"errand/internal/testkit/must"
 )
 
 func TestParseModel(t *testing.T) {
@@ -49,7 +50,7 @@ func TestPriceLookup(t *testing.T) {
 		"openrouter/openai/gpt-5.5:online":      0,
 	} {
 		model, err := meter.ParseModel(text)
-		must(t, err)
+		must.OK(t, err)
 		if price, known := m.Price(model); price.Input != usd(input) || known != (input > 0) {
 			t.Errorf("%s costs %v (known: %t), want $%g", text, price.Input, known, input)
 		}

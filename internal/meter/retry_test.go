@@ -16,6 +16,7 @@ import (
 	"errand/internal/meter"
 	"errand/internal/testkit/fake"
 	"errand/internal/testkit/fake/anthropicfake"
+	"errand/internal/testkit/must"
 )
 
 func providerError(t *testing.T, err error) *meter.ProviderError {
@@ -92,8 +93,8 @@ func TestAMendedRequestClearsTheRefusal(t *testing.T) {
 	if e := providerError(t, claude(t, account, ask(10))); !errors.Is(account.Refusal(), e) {
 		t.Errorf("the refusal is %v", account.Refusal())
 	}
-	must(t, claude(t, account, ask(10)))
-	must(t, account.Refusal())
+	must.OK(t, claude(t, account, ask(10)))
+	must.OK(t, account.Refusal())
 }
 
 func TestAConnectionNeverMadeCostsNothing(t *testing.T) {
@@ -139,7 +140,7 @@ func TestARateLimitSlowsEveryRunOnThatProvider(t *testing.T) {
 		synctest.Wait()
 		go run()
 		_, err := post(t.Context(), m.Open(meter.Terms{}), meter.TypeSafe, "/v1/systemone", `{"model":"jev-latest"}`)
-		if must(t, err); time.Since(start) != 0 {
+		if must.OK(t, err); time.Since(start) != 0 {
 			t.Error("another provider was held up")
 		}
 		if first, second := <-took, <-took; first != 8*time.Second || second <= first {
@@ -237,7 +238,7 @@ func TestAStreamLeftHalfWayIsSettled(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			account := newMeter(meter.Config{}, trickle()).Open(meter.Terms{})
 			resp, err := open(t.Context(), account, meter.Anthropic, "/v1/messages", ask(1000))
-			must(t, err)
+			must.OK(t, err)
 			if closes {
 				resp.Body.Close()
 			}

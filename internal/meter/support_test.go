@@ -114,13 +114,6 @@ func claude(t *testing.T, a *meter.Account, body string) error {
 	return err
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // journal keeps an account's entries.
 type journal struct{ entries []artifact.Spend }
 

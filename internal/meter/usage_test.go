@@ -13,6 +13,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/meter"
+	"errand/internal/testkit/must"
 )
 
 func used(input, output, read, written int64, cost, uncached float64) artifact.Usage {
@@ -69,7 +70,7 @@ func TestUsageOfEveryDialect(t *testing.T) {
 			m := newMeter(meter.Config{Budget: usd(25)}, script(c.reply))
 			account := m.Open(meter.Terms{})
 			reply, err := post(t.Context(), account, c.provider, c.path, `{"model":"`+c.model+`"}`)
-			must(t, err)
+			must.OK(t, err)
 			if reply != c.reply.body {
 				t.Errorf("the reply became %q", reply)
 			}
@@ -86,7 +87,7 @@ func TestChatStreamIsAskedForItsUsage(t *testing.T) {
 		w := script(events(`{"choices":[{"finish_reason":"stop"}]}`, usage, "[DONE]"))
 		account := newMeter(meter.Config{}, w).Open(meter.Terms{})
 		reply, err := post(t.Context(), account, meter.OpenAI, "/chat/completions", `{"model":"gpt-5.5","stream":true`+options+`}`)
-		must(t, err)
+		must.OK(t, err)
 		if !gjson.Get(w.sent()[0], "stream_options.include_usage").Bool() || account.Calls()[0].Usage.Spent() != usd(0.005) {
 			t.Errorf("sent %s, and counted %+v", w.sent(), account.Calls())
 		}
@@ -101,7 +102,7 @@ func TestCompressedBodies(t *testing.T) {
 		var out bytes.Buffer
 		w := gzip.NewWriter(&out)
 		_, _ = io.WriteString(w, text)
-		must(t, w.Close())
+		must.OK(t, w.Close())
 		return out.String()
 	}
 	plain := said(1000, 0, "end_turn").body
@@ -111,7 +112,7 @@ func TestCompressedBodies(t *testing.T) {
 	req, _ := http.NewRequest(http.MethodPost, conn.BaseURL+"/v1/messages", strings.NewReader(zip(ask(10))))
 	req.Header.Set("Content-Encoding", "gzip")
 	resp, err := conn.Client.Do(req)
-	must(t, err)
+	must.OK(t, err)
 	defer resp.Body.Close()
 	if reply, _ := io.ReadAll(resp.Body); string(reply) != plain || w.sent()[0] != ask(10) || account.Calls()[0].Usage.Cost != usd(0.005) {
 		t.Errorf("sent %q, got %q, counted %+v", w.sent(), reply, account.Calls())
