@@ -18,6 +18,7 @@ import (
 	"errand/internal/testkit/fake"
 	"errand/internal/testkit/fake/anyfake"
 	"errand/internal/testkit/fake/openaifake"
+	"errand/internal/testkit/must"
 )
 
 // fixture is one model, whose provider gives the replies in order.
@@ -36,14 +37,11 @@ func eachModel(t *testing.T, terms meter.Terms, replies []anyfake.Reply, test fu
 		"claude-opus-5-5", "claude-haiku-4-5", "gpt-6-luna", "gpt-5.4-mini", "gpt-4.1", "gemini-4-neon", "gemini-2.5-flash",
 		"openrouter/anthropic/claude-sonnet-4.6", "openrouter/openai/gpt-6-luna", "openrouter/qwen/qwen3-vl",
 	} {
+		model := must.Get(meter.ParseModel(name))
+		if terms.Cap > 0 && !meter.New(meter.Config{}).Priced(model) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
-			model, err := meter.ParseModel(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if terms.Cap > 0 && !meter.New(meter.Config{}).Priced(model) {
-				return
-			}
 			f, next := &fixture{T: t, model: model}, fake.Sequence[anyfake.Request](replies...)
 			f.server = anyfake.Start(t, func(r anyfake.Request) anyfake.Reply {
 				f.seen = append(f.seen, r)

@@ -21,16 +21,13 @@ import (
 	"errand/internal/testkit/fake/anyfake"
 	"errand/internal/testkit/fake/decisionsfake"
 	"errand/internal/testkit/fake/openaifake"
+	"errand/internal/testkit/must"
 	"errand/internal/testkit/textpage"
 )
 
 func begin(t *testing.T, create func(agent.Config) (agent.Agent, error), name string, server agenttest.Provider) (*agenttest.Run, *meter.Account) {
-	model, err := meter.ParseModel(name)
-	if err != nil {
-		t.Fatal(err)
-	}
 	account := agenttest.Account(t, server, meter.Terms{})
-	r := agenttest.Begin(t, create, agent.Config{Model: model}, agent.Brief{
+	r := agenttest.Begin(t, create, agent.Config{Model: must.Get(meter.ParseModel(name))}, agent.Brief{
 		Goal: "Find a mug for 2027-02-16.", Inputs: []task.Input{{Name: "search", Value: "mug"}}, Secrets: []string{"PIN"}, MaxSteps: 99, Account: account,
 	})
 	r.Page = textpage.Of(`[e1] textbox "Search"`, `[e2] button "Go"`, "Arrives 16 Feb 2027, for $7.00")

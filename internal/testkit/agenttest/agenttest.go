@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/draw"
 	"image/jpeg"
+	"net/http"
 	"testing"
 	"time"
 
@@ -28,7 +29,8 @@ type Provider interface {
 // have rejected nothing, and its bill must be what the meter counted: exactly,
 // unless a reply was lost.
 func Account(t testing.TB, provider Provider, terms meter.Terms) *meter.Account {
-	acct := meter.New(meter.Config{Getenv: provider.Getenv, Backoff: time.Millisecond}).Open(terms)
+	// A test server that stops closes the default transport's connections, also those of parallel tests.
+	acct := meter.New(meter.Config{Getenv: provider.Getenv, Transport: new(http.Transport), Backoff: time.Millisecond}).Open(terms)
 	t.Cleanup(func() {
 		acct.Close()
 		if used, bill := artifact.Total(acct.Calls()), provider.Bill(); bill < used.Cost || bill > used.Spent() && !used.Unpriced {

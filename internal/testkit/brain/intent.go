@@ -43,9 +43,6 @@ func Drag(name, onto string) Intent { return Intent{op: text.Drag, name: name, t
 // Upload attaches one of the task's files.
 func Upload(field, file string) Intent { return Intent{op: text.Upload, name: field, text: file} }
 
-// SwitchTab goes to the tab with this in its title.
-func SwitchTab(title string) Intent { return Intent{op: text.SwitchTab, name: title} }
-
 // Do takes an action with no target, such as back or accept_dialog.
 func Do(op text.Op, reply string) Intent { return Intent{op: op, text: reply} }
 

@@ -52,7 +52,7 @@ func (in Intent) tookPlace(line string) bool {
 	if in.day > 0 {
 		return strings.Contains(m[2], " date:")
 	}
-	return in.op == text.SwitchTab || holds(m[2], in.name)
+	return holds(m[2], in.name)
 }
 
 func holds(s, part string) bool { return strings.Contains(strings.ToLower(s), strings.ToLower(part)) }
@@ -72,9 +72,11 @@ func (in Intent) move(s text.State) (m Move, ok bool) {
 		if len(s.Hints) < in.day {
 			return m, false
 		}
-		return m.at(dateHint, s.Hints[in.day-1])
-	case in.op == text.SwitchTab:
-		return m.at(regexp.MustCompile(`(?m)^Tabs: .*\b(t\d+) "[^"]*`+regexp.QuoteMeta(in.name)), s.Page)
+		found := dateHint.FindStringSubmatch(s.Hints[in.day-1])
+		if found != nil {
+			m.Target = found[1]
+		}
+		return m, found != nil
 	case in.name == "" && in.role == "":
 		return m, true
 	case in.op == text.Drag:
@@ -84,15 +86,6 @@ func (in Intent) move(s text.State) (m Move, ok bool) {
 	}
 	m.Target = in.find(s)
 	return m, m.Target != ""
-}
-
-// at aims the move at what the pattern's group matches in s.
-func (m Move) at(pattern *regexp.Regexp, s string) (Move, bool) {
-	found := pattern.FindStringSubmatch(s)
-	if found != nil {
-		m.Target = found[1]
-	}
-	return m, found != nil
 }
 
 func input(s text.State, value string) string {
