@@ -155,7 +155,7 @@ func (r *run) play(ctx context.Context, brief agent.Brief) (ending agent.Ending,
 	case err == nil || ctx.Err() != nil || errors.Is(err, agent.ErrHung):
 		return ending, err
 	case errors.Is(err, meter.ErrCap):
-		return agent.Ending{Status: artifact.BudgetExceeded, Reason: err.Error()}, nil
+		return agent.Ending{Status: artifact.BudgetExceeded, Answer: ending.Answer, Reason: err.Error()}, nil
 	case errors.Is(err, errStepLimit):
 		return agent.Ending{Status: artifact.MaxSteps, Reason: fmt.Sprintf("the limit of %d steps was reached", r.task.MaxSteps)}, nil
 	case timed.Err() != nil:

@@ -120,3 +120,20 @@ assertions:
 		t.Errorf("the server wrote into the project: %v", entries)
 	}
 }
+
+func TestADriverKeepsItsAnswerWhenTheCapRefusesAnAfterthought(t *testing.T) {
+	p := bellProject(t, "", "agents: {late: {command: [python3, late.py], protocol: driver, model: claude-opus-4-8}}")
+	needPython(t)
+	p.Write("late.py", `import os, urllib.request as web
+print('{"type":"hello","protocol":1}', flush=True); input()
+print('{"type":"step","last":true}', flush=True); input()
+try:
+    web.urlopen(web.Request(os.environ["ERRAND_GATEWAY_URL"] + "/v1/messages", b'{"model":"claude-opus-4-8"}', {"x-api-key": os.environ["ERRAND_GATEWAY_TOKEN"]}))
+except OSError:
+    print('{"type":"end","answer":"42"}')
+`)
+	p.Write("tasks/bell.yaml", "id: bell\ngoal: Answer.\nentryUrl: /\nmaxCostUsd: 0.0001\nassertions: [{type: answer, number: 42}]")
+	providers(t, p, ringer())
+	p.Run(0, "run", "tasks", "--models", "late", "--no-video")
+	wantRun(t, p.Folder(out).Runs[0], artifact.BudgetExceeded, artifact.Pass)
+}
