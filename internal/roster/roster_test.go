@@ -33,7 +33,7 @@ func TestSelectorsNameAnAdapterAndAModel(t *testing.T) {
 		"claude-browsr":                          `did you mean "claude-browser"`,
 		"gpt-6-sol":                              "openai gpt-6-sol",
 		"gpt-6-sol-2":                            "openai gpt-6-sol",
-		"carefull":                               `did you mean "careful"`,
+		"careful2":                               `did you mean "careful"`,
 		"second":                                 "no such agent; choose a model",
 		"mixed":                                  "tool applies only to Claude",
 	} {
