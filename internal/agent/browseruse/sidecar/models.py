@@ -2,6 +2,8 @@
 
 from typing import Any, cast
 
+import anthropic
+import openai
 from browser_use.llm.anthropic.chat import ChatAnthropic
 from browser_use.llm.base import BaseChatModel
 from browser_use.llm.openai.chat import ChatOpenAI
@@ -31,13 +33,17 @@ def configure(start: Message, *, side: bool) -> BaseChatModel:
         "timeout": NO_TIMEOUT,
         "max_retries": 0,  # the gateway retries
     }
+    # Without an HTTP client, browser-use makes one for each call and drops it. Collecting
+    # one closes its descriptor twice, and a call that has been given the same number hangs.
     if model["provider"] == "anthropic":
+        settings["http_client"] = anthropic.DefaultAsyncHttpxClient()
         # With thinking it stops forcing its tool, which the newest models refuse.
         return ChatAnthropic(
             thinking={"type": "adaptive"} if reasoning else None,
             output_config={"effort": effort} if effort else None,
             **settings,
         )
+    settings["http_client"] = openai.DefaultAsyncHttpxClient()
     if reasoning:
         # It sends a temperature to each model that is not on this list.
         settings["reasoning_models"] = [model["id"]]
