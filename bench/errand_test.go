@@ -5,6 +5,8 @@ package bench
 import (
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"errand/internal/artifact"
@@ -19,6 +21,7 @@ const (
 
 	textAgent  = "chat:" + modelID
 	pixelAgent = "claude"
+	inMatrix   = ",idle"
 )
 
 // task passes if the probe has counted so many clicks.
@@ -62,14 +65,22 @@ func clicker(clicks int) anyfake.Brain {
 }
 
 // runOnce has errand make one passing run, and checks that each picture in its
-// trace shows the page that the step was decided on.
-func runOnce(t *testing.T, env map[string]string, url string, clicks int, flags ...string) *artifact.Run {
-	p := errandtest.New(t)
+// trace shows the page that the step was decided on. If idle is among the agents,
+// the run is one of a matrix, though a lock keeps the two apart.
+func runOnce(t *testing.T, env map[string]string, url string, clicks int, agents string, flags ...string) *artifact.Run {
+	p, exit := errandtest.New(t), 0
+	if strings.HasSuffix(agents, inMatrix) {
+		exit = 1
+	}
 	p.Setenv(env)
-	p.Write("tally.yaml", task("tally", url, clicks))
-	p.Run(0, append([]string{"run", "tally.yaml"}, flags...)...)
+	p.Write("tally.yaml", task("tally", url, clicks)+"lock: tally\nsolution:\n"+strings.Repeat("  - click: Tally\n", clicks))
+	p.Run(exit, append([]string{"run", "tally.yaml", "--models", agents}, flags...)...)
 	folder := p.Folder(runFolder)
-	run := folder.Runs[0]
+	passed := slices.IndexFunc(folder.Runs, func(run *artifact.Run) bool { return run.Verdict == artifact.Pass })
+	if passed < 0 {
+		t.Fatal("no run passed")
+	}
+	run := folder.Runs[passed]
 	for i, s := range run.Steps {
 		if shown := countOn(t, must(folder.ReadMedia(s.Screenshot))(t)); shown != i {
 			t.Errorf("the picture after %d clicks shows %d", i, shown)
@@ -80,10 +91,10 @@ func runOnce(t *testing.T, env map[string]string, url string, clicks int, flags 
 
 func runMs(run *artifact.Run) float64 { return float64(run.FinishedAtMs - run.StartedAtMs) }
 
-func errandText(name string, flags ...string) contender {
+func errandText(name, agents string, flags ...string) contender {
 	return contender{name, func(t *testing.T, url string, clicks int) visit {
 		m := startModel(t, clicks, byText)
-		run := runOnce(t, m.servers.Env(), url, clicks, append([]string{"--models", textAgent}, flags...)...)
+		run := runOnce(t, m.servers.Env(), url, clicks, agents, flags...)
 		v := visit{m.steps(), runMs(run)}
 		for i, s := range run.Steps[1:] {
 			v.steps[i].Saw = s.Snapshot // without the rest of the prompt
@@ -92,12 +103,23 @@ func errandText(name string, flags ...string) contender {
 	}}
 }
 
+// errandSolution takes each step's time from the run's record.
+func errandSolution(name string) contender {
+	return contender{name, func(t *testing.T, url string, clicks int) (v visit) {
+		run := runOnce(t, nil, url, clicks, "solution")
+		for i, s := range run.Steps[1:] {
+			v.steps = append(v.steps, step{Ms: float64(run.Steps[i].DurationMs), Saw: s.Snapshot})
+		}
+		return v
+	}}
+}
+
 // errandPixels takes each step's time from the run's record, less the model call:
 // the strict fake takes longer to check a request's pictures than errand to send them.
-func errandPixels(name string) contender {
+func errandPixels(name, agents string) contender {
 	return contender{name, func(t *testing.T, url string, clicks int) visit {
 		m := startModel(t, clicks, byPixels)
-		run := runOnce(t, m.servers.Env(), url, clicks, "--models", pixelAgent)
+		run := runOnce(t, m.servers.Env(), url, clicks, agents)
 		v := visit{m.steps(), runMs(run)}
 		for i, r := range m.requests[1:] {
 			v.steps[i].Ms = float64(run.Steps[i].DurationMs - run.Steps[i].Time.ModelMs)

@@ -71,26 +71,49 @@ func (b tab) click() {
 
 // floor clicks, waits two frames, and then looks.
 func floor(name string, look func(tab) string, switches ...string) contender {
+	return rawSteps(name, switches, func(b tab) string {
+		b.twoFrames()
+		return look(b)
+	})
+}
+
+// tracingFloor also takes a picture for the trace, which it begins as early as can be.
+func tracingFloor(name string) contender {
+	return rawSteps(name, nil, func(b tab) string {
+		shot := b.shoot()
+		defer func() { check(b.t, cdp.Wait(b.t.Context(), shot)) }()
+		b.twoFrames()
+		return listControls(b)
+	})
+}
+
+func rawSteps(name string, switches []string, afterClick func(tab) string) contender {
 	return contender{name, func(t *testing.T, url string, clicks int) (v visit) {
 		b := openTab(t, cdp.LaunchOptions{Args: switches})
 		b.load(url)
-		b.text(floorScript + `; floor.twoFrames().then(String)`)
+		b.text(floorScript + `; ""`)
+		b.twoFrames()
 		return repeat(clicks, func() string {
 			b.click()
-			b.text(`floor.twoFrames().then(String)`)
-			return look(b)
+			return afterClick(b)
 		})
 	}}
 }
+
+func (b tab) twoFrames() { b.text(`floor.twoFrames().then(String)`) }
 
 func listControls(b tab) string { return b.text(`floor.controls()`) }
 
 func listTextAndCovers(b tab) string { return b.text(`floor.textAndCovers()`) }
 
-func shootAndListControls(b tab) string {
-	shot := cdp.Send(b.session, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{
+func (b tab) shoot() *cdp.Pending {
+	return cdp.Send(b.session, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{
 		Format: cdppage.CaptureScreenshotFormatJpeg, Quality: new(int64(80)), OptimizeForSpeed: new(true),
 	})
+}
+
+func shootAndListControls(b tab) string {
+	shot := b.shoot()
 	defer func() { check(b.t, cdp.Wait(b.t.Context(), shot)) }()
 	return listControls(b)
 }

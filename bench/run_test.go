@@ -15,7 +15,7 @@ import (
 // the process and of the browser are left out, for both.
 func TestWholeRun(t *testing.T) {
 	var (
-		errand, peer = errandText("errand"), browserUse()
+		errand, peer = errandText("errand", textAgent), browserUse()
 		all          = []contender{errand, peer}
 		pages        = chosen("form", "grid", "docs")
 		results      = race(t, all, pages, max(1, *rounds/3), 9) // browser-use takes minutes
@@ -40,7 +40,7 @@ func TestWholeRun(t *testing.T) {
 func TestPromptCache(t *testing.T) {
 	const clicks = 13
 	servers := anyfake.Start(t, clicker(clicks))
-	usage := runOnce(t, servers.Env(), newSite(t).url("grid"), clicks, "--models", pixelAgent).Usage
+	usage := runOnce(t, servers.Env(), newSite(t).url("grid"), clicks, pixelAgent).Usage
 	if usage.Cost != servers.Bill() {
 		t.Errorf("errand counted %s of a bill of %s", usage.Cost, servers.Bill())
 	}
@@ -56,7 +56,7 @@ func TestDecisionsStep(t *testing.T) {
 	rowOf("Requests for each step (1)", pages, func(page string) any {
 		click := brain.Click("Tally")
 		server := decisionsfake.Start(t, brain.Script(click, click, click).Decide)
-		steps := len(runOnce(t, server.Env(), site.url(page), clicks, "--models", "jev").Steps)
+		steps := len(runOnce(t, server.Env(), site.url(page), clicks, "jev").Steps)
 		requests := len(server.Requests())
 		return goal(fmt.Sprintf("%d for %d", requests, steps), requests == steps)
 	})
