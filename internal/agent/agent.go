@@ -88,9 +88,10 @@ type Session interface {
 	Decide(ctx context.Context, turn Turn) (Decision, error)
 }
 
-// Seeker is a Session that has words for its Sight to look for.
+// Seeker is a Session that knows what it will look for.
 type Seeker interface {
-	Words() []string
+	// Seek fits the agent's Sight to its next Decide.
+	Seek(*page.Sight)
 }
 
 // Turn is the input of one step.

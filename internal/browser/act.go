@@ -91,7 +91,7 @@ func (s *Session) finish(ctx context.Context, t *tab, out *page.Outcome, err err
 	}
 	for again := true; again; {
 		var broke error
-		if out.Unsettled, broke = s.settle(ctx); broke == nil {
+		if out.Unsettled, broke = s.settleFor(ctx, s.view.foreseen); broke == nil {
 			again, broke = t.serveChooser(ctx)
 		}
 		if broke != nil && !interrupted(broke) {

@@ -25,10 +25,10 @@ func benchmarkPage(cards int) string {
 func benchmarkStep(b *testing.B, opts browser.Options, html string, action page.Action, sight page.Sight) {
 	v := startVisit(b, opts, routes{"/": html})
 	for b.Loop() {
-		v.do(action)
-		if _, err := v.Observe(b.Context(), sight); err != nil {
+		if _, err := v.ActToObserve(b.Context(), action, sight); err != nil {
 			b.Fatal(err)
 		}
+		v.see(sight)
 	}
 }
 

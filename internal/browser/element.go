@@ -85,7 +85,7 @@ func (s *Session) actOnElement(ctx context.Context, t *tab, a page.Action, out *
 	s.view.check = nil
 	switch a.Kind {
 	case page.Read:
-		out.View, err = s.wholeView(ctx, t, nil)
+		out.View, err = s.wholeView(ctx, t)
 		return err
 	case page.Scroll:
 		return s.scroll(ctx, t, a, out)

@@ -30,7 +30,7 @@ func (s *Session) Evaluate(ctx context.Context, expr string) (page.Evaluation, e
 	if err != nil {
 		return page.Evaluation{}, err
 	}
-	t.takeEarly() // The expression may change the page.
+	s.locked(func() { t.glimpse = glimpse{} }) // The expression may change the page.
 	// A promise that never settles must not be taken for a page that hangs.
 	limit := s.limits.hang * 3 / 4
 	brief, cancel := context.WithTimeout(ctx, limit)

@@ -11,6 +11,8 @@ import (
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"errand/internal/cdp"
 )
@@ -67,7 +69,12 @@ func (f *frame) call(ctx context.Context, out any, fn string, args ...any) error
 	if err != nil || out == nil || result.Value == nil {
 		return err
 	}
-	return json.Unmarshal(result.Value, out)
+	return decode(result.Value, out)
+}
+
+// decode reads what errand's scripts return. A page's text in it may hold lone surrogates.
+func decode(data []byte, out any) error {
+	return jsonv2.Unmarshal(data, out, jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // handle is call for a function that returns an object, or nothing.

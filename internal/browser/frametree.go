@@ -114,7 +114,7 @@ func (t *tab) committed(conn *cdp.Session, doc *proto.Frame) {
 	}
 	f.parsing = t.rootOf(conn) == f
 	if f.parent == "" {
-		if t.early = nil; t.replaced != nil {
+		if t.glimpse = (glimpse{}); t.replaced != nil {
 			t.replaced(errGone)
 		}
 		s.checkArrival(t, f.url)

@@ -152,12 +152,12 @@ func (v visit) try(a page.Action) page.Outcome {
 	return out
 }
 
-// do requires the action to succeed and to settle.
+// do requires the action to succeed and to settle. It readies the next observe.
 func (v visit) do(a page.Action) page.Outcome {
 	v.t.Helper()
-	out := v.try(a)
-	if !out.OK() || out.Unsettled != "" {
-		v.t.Fatalf("%s: cause %q, message %q, unsettled %q", a.Kind, out.Cause, out.Message, out.Unsettled)
+	out, err := v.ActToObserve(v.t.Context(), a, page.Sight{Text: true})
+	if err != nil || !out.OK() || out.Unsettled != "" {
+		v.t.Fatalf("%s: error %v, cause %q, message %q, unsettled %q", a.Kind, err, out.Cause, out.Message, out.Unsettled)
 	}
 	return out
 }

@@ -18,6 +18,9 @@ type PoolOptions struct {
 	Headed, NoSandbox bool
 	Proxy             string // an http, https or socks5 URL
 	CACert            string // the path of a PEM file with further certificate authorities
+	// Solo promises one session at a time. Screenshots then take a frame less, by a
+	// method with which a tab that crashes during one takes the whole browser down.
+	Solo bool
 }
 
 // Pool opens sessions in one shared browser, and gives each driver its own.
@@ -106,8 +109,12 @@ func (p *Pool) launch(ctx context.Context, driven bool) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	switches := route.switches()
+	if p.opts.Solo {
+		switches = append(switches, "--enable-features=CDPScreenshotNewSurface")
+	}
 	b, err := cdp.Launch(ctx, cdp.LaunchOptions{
-		Path: p.opts.Path, Headed: p.opts.Headed, NoSandbox: p.opts.NoSandbox, Port: driven, Args: route.switches(),
+		Path: p.opts.Path, Headed: p.opts.Headed, NoSandbox: p.opts.NoSandbox, Port: driven, Args: switches,
 	})
 	if err != nil {
 		return nil, err

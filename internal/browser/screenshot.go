@@ -70,11 +70,8 @@ func (s *Session) capture(ctx context.Context, t *tab, region *page.Rect) (*page
 
 // shoot asks the browser for the screen in device pixels. It asks for no clip and
 // no scale, since the browser would resize the page to provide them.
-//
-// The CDPScreenshotNewSurface feature would save a frame, but with it a tab that
-// crashes during a screenshot takes the whole browser down.
 func (t *tab) shoot(ctx context.Context, fine bool) ([]byte, error) {
-	top, pending := t.top(), t.takeEarly()
+	top, pending := t.top(), t.takeShot()
 	switch {
 	case fine:
 		pending = t.startShot(100)

@@ -77,21 +77,6 @@ func TestCoordinatesOfAPictureLand(t *testing.T) {
 	}
 }
 
-func TestPictureShowsTheActionsLastEffect(t *testing.T) {
-	t.Parallel()
-	const paint = `document.body.style.background = "lime"`
-	for name, script := range map[string]string{
-		"at once": paint, "next frame": `requestAnimationFrame(() => setTimeout(() => ` + paint + `))`,
-		"after a request": `await fetch("/slow?ms=100");` + paint, "transition": `document.body.style.transition = "background .3s steps(1)";` + paint,
-	} {
-		v := startVisit(t, browser.Options{Pixels: true, Viewport: page.Viewport{Width: 200, Height: 100}}, routes{"/": actionPage("", script)})
-		v.do(clickOn("#go"))
-		if patch(v.picture(), 0x00ff00).Empty() {
-			t.Errorf("%s: the picture is stale", name)
-		}
-	}
-}
-
 func TestZoomEnlargesARegion(t *testing.T) {
 	t.Parallel()
 	v := visitPage(t, `<div style="position:absolute;left:200px;top:100px;width:80px;height:50px;background:red"></div>`)

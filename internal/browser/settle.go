@@ -37,7 +37,7 @@ type step struct {
 	popupLoads   bool // the expected tab will go on to load a page
 	fileExpected bool // a download has been asked for
 	fileBegun    bool
-	shot         bool     // an early screenshot has been tried
+	shot         bool     // a glimpse has tried for a picture
 	chores       int      // errand's own work on evidence, such as fetching a body
 	failure      *refusal // why the active tab did not get where it was sent
 	// held are requests of a page's load that outlasted a whole settling, one a line.
@@ -77,7 +77,7 @@ func (s *Session) fail(kind page.NoteKind, cause page.Cause, address, format str
 func (s *Session) begin(ctx context.Context, t *tab, deed bool) error {
 	s.locked(func() {
 		s.step = step{number: s.step.number + 1, chores: s.step.chores, held: s.step.held}
-		t.early = nil
+		t.glimpse = glimpse{}
 		for _, f := range t.tree {
 			f.requested, f.loading = false, false
 		}
@@ -92,6 +92,11 @@ func (s *Session) begin(ctx context.Context, t *tab, deed bool) error {
 // settle waits until the active tab has finished what the action started. If it
 // gives up, it names what was still under way.
 func (s *Session) settle(ctx context.Context) (unsettled string, err error) {
+	return s.settleFor(ctx, nil)
+}
+
+// settleFor also takes a glimpse for the observation that will follow, if one will.
+func (s *Session) settleFor(ctx context.Context, sight *page.Sight) (unsettled string, err error) {
 	var (
 		spent    time.Duration // on the current document
 		document int
@@ -108,7 +113,7 @@ func (s *Session) settle(ctx context.Context) (unsettled string, err error) {
 		}
 		looked := time.Now()
 		var free bool
-		last, free, err = s.look(ctx, t, spent, last.Busy != "")
+		last, free, err = s.look(ctx, t, spent, last.Busy != "", sight)
 		switch {
 		case errors.Is(err, errDialog):
 			return "", nil
@@ -126,10 +131,10 @@ func (s *Session) settle(ctx context.Context) (unsettled string, err error) {
 // look checks once whether the tab has settled, and pauses if it has not. The time
 // is free if it went on the top document, which has a limit of its own, or on
 // starting a process for an inner one.
-func (s *Session) look(ctx context.Context, t *tab, spent time.Duration, wasBusy bool) (st status, free bool, err error) {
+func (s *Session) look(ctx context.Context, t *tab, spent time.Duration, wasBusy bool, sight *page.Sight) (st status, free bool, err error) {
 	var known int // the newest document
 	idle, err := s.until(ctx, pollInterval, func() bool {
-		known = s.documents
+		known, t.glimpse = s.documents, glimpse{}
 		free, st.Busy = t.awaitsDocument() || t.awaitsProcess(), s.loadingIn(t, spent)
 		return st.Busy == "" || t.trouble != nil
 	})
@@ -143,14 +148,12 @@ func (s *Session) look(ctx context.Context, t *tab, spent time.Duration, wasBusy
 		return st, free, err
 	}
 	frames := t.frames()
-	var early *earlyShot
 	// Asking for frames makes the browser draw them, so a busy page is only polled.
 	if wasBusy {
 		st, err = s.askFrames(ctx, frames, `options => __errandSettle.status(options)`)
 	}
 	if st.Busy == "" && err == nil {
-		early = s.shootEarly(frames)
-		st, err = s.askAfterFrames(ctx, frames)
+		st, err = s.askAfterFrames(ctx, frames, sight)
 	}
 	if errors.Is(err, errGone) {
 		st.Busy, err = "a navigation", nil
@@ -164,9 +167,6 @@ func (s *Session) look(ctx context.Context, t *tab, spent time.Duration, wasBusy
 		s.step.fileExpected = s.step.fileExpected || st.Download
 		if st.Busy = s.loadingIn(t, spent); t.hasDocumentAfter(known) {
 			st.Busy = "a navigation"
-		}
-		if st.Busy == "" && !st.Moved {
-			t.keepEarly(early)
 		}
 		return st, false, nil
 	}
@@ -184,19 +184,40 @@ func (t *tab) hasDocumentAfter(known int) bool {
 
 // askAfterFrames lets the page draw two frames, and then asks what is going on.
 // Only the top document counts them: a frame out of sight is given none.
-func (s *Session) askAfterFrames(ctx context.Context, frames []*frame) (status, error) {
-	drawing, cancel := context.WithTimeout(ctx, graceTime)
-	defer cancel()
-	top, err := s.askFrames(drawing, frames[:1], `options => __errandSettle.afterFrames(options)`)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-	case err != nil || top.Busy != "":
+func (s *Session) askAfterFrames(ctx context.Context, frames []*frame, sight *page.Sight) (status, error) {
+	var g *glimpse
+	if sight != nil {
+		g = frames[0].tab.beginGlimpse(*sight)
+	}
+	top, drawn, err := s.askWhenDrawn(ctx, frames[0], `() => __errandSettle.firstFrame()`)
+	if drawn && !top.Moved {
+		err = g.walk(ctx, frames[0])
+	}
+	if drawn && err == nil {
+		top, drawn, err = s.askWhenDrawn(ctx, frames[0], `options => __errandSettle.secondFrame(options)`)
+	}
+	if drawn && top.Busy == "" && !top.Moved {
+		err = g.keep(ctx, frames[0])
+	}
+	if err != nil || top.Busy != "" {
 		return top, err
-	default:
+	}
+	if drawn {
 		frames = frames[1:]
 	}
 	rest, err := s.askFrames(ctx, frames, `options => __errandSettle.status(options)`)
 	return top.merge(rest), err
+}
+
+// askWhenDrawn makes a call that waits for a frame, which a page may never draw.
+func (s *Session) askWhenDrawn(ctx context.Context, top *frame, fn string) (st status, drawn bool, err error) {
+	drawing, cancel := context.WithTimeout(ctx, graceTime)
+	defer cancel()
+	st, err = s.askFrames(drawing, []*frame{top}, fn)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return st, false, nil
+	}
+	return st, err == nil, err
 }
 
 // askFrames calls the hook in each frame at once, and merges the answers.

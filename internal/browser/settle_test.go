@@ -152,6 +152,7 @@ func TestHookLeavesThePageAsItWas(t *testing.T) {
 	v.do(clickOn("#go"))
 	v.expect(`out.textContent`, `"done"`)
 	v.expect(`[setTimeout.name, fetch.length, /native code/.test(fetch), Object.keys(window).some(k => /errand/i.test(k))]`, `["setTimeout",1,true,false]`)
+	v.expect(`class Mine extends IntersectionObserver {}; [new Mine(() => {}) instanceof Mine, new IntersectionObserver(() => {}).constructor === IntersectionObserver]`, `[true,true]`)
 	eventually(t, "the unhandled rejection is reported", func() bool { return len(v.Console()) == 1 && v.Console()[0].Uncaught })
 }
 

@@ -33,7 +33,7 @@ type tab struct {
 	chooser *fileChooser                          // the last one that the page opened
 	// picture is the last screenshot. It is guarded by the camera.
 	picture *page.Image
-	early   *earlyShot
+	glimpse glimpse
 	// replaced ends the wait for a screenshot when a new document comes.
 	replaced context.CancelCauseFunc
 	// trouble is why the page cannot be called: a dialog, a crash, a hang, or its

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"errand/internal/cdp"
+	"errand/internal/snapshot"
 )
 
 // attach sets up a target that is paused at its start, and lets it run. So no
@@ -77,13 +78,12 @@ func (s *Session) prepareFrames(conn *cdp.Session, t *tab) []*cdp.Pending {
 			Source: source, WorldName: world, RunImmediately: new(true),
 		})
 	}
-	hook, script := pageScripts()
 	setup := []*cdp.Pending{
 		cdp.Send(conn, cdppage.Enable, cdppage.EnableParams{}),
 		s.watchConsole(conn),
 		s.intercept(conn, t),
 		cdp.Send(conn, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
-		install("", settleScript()), install("", hook), install(worldName, script), install(worldName, inputScript),
+		install("", settleScript()), install("", snapshot.Hook), install(worldName, snapshot.Script), install(worldName, inputScript),
 	}
 	if s.opts.Driver {
 		return append(setup, t.followDriver(conn))

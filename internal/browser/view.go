@@ -27,6 +27,8 @@ type viewState struct {
 	part  int
 	place string
 
+	// foreseen is the sight of the observation that will follow the action under way.
+	foreseen *page.Sight
 	// guarded are the frames that watch for a press that goes astray.
 	guarded []*frame
 	// check, if set, verifies the action under way once the page has settled.
@@ -52,8 +54,6 @@ type numbering struct {
 	told bool
 }
 
-func pageScripts() (hook, script string) { return snapshot.Hook, snapshot.Script }
-
 // describe fills in what an observation says of the page's content.
 func (s *Session) describe(ctx context.Context, t *tab, sight page.Sight, obs *page.Observation) error {
 	v := &s.view
@@ -61,7 +61,7 @@ func (s *Session) describe(ctx context.Context, t *tab, sight page.Sight, obs *p
 		v.describeDialog(sight, obs)
 		return nil
 	}
-	scene, err := s.scene(ctx, t, walkOptions{Enough: enoughText, Acting: sight.Text || sight.Whole, Sought: sight.Words})
+	scene, err := s.scene(ctx, t, walkFor(sight))
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (s *Session) describe(ctx context.Context, t *tab, sight page.Sight, obs *p
 		obs.View = scene.Whole()
 	}
 	if sight.Whole {
-		if obs.View, err = s.wholeView(ctx, t, scene); err != nil {
+		if obs.View, err = s.viewNaming(ctx, t, scene, sight.Named); err != nil {
 			return err
 		}
 	}
@@ -132,14 +132,30 @@ func (v *viewState) noteWall(scene *snapshot.Scene, obs *page.Observation) {
 	}
 }
 
-// wholeView returns all of the page. It walks again only if scene, which may be
-// nil, has left some out.
-func (s *Session) wholeView(ctx context.Context, t *tab, scene *snapshot.Scene) (*page.View, error) {
-	if scene == nil || scene.Partial() {
-		var err error
-		if scene, err = s.scene(ctx, t, walkOptions{Acting: true}); err != nil {
-			return nil, err
+// viewNaming returns a view with every element that has one of the names, or with
+// no names, every element. It walks again only if the scene may lack some.
+func (s *Session) viewNaming(ctx context.Context, t *tab, scene *snapshot.Scene, names []string) (*page.View, error) {
+	if !scene.Partial() {
+		return scene.Whole(), nil
+	}
+	if len(names) == 0 || !scene.Names(names) {
+		return s.wholeView(ctx, t)
+	}
+	for _, f := range t.frames() {
+		// An inner frame may not have been walked at all.
+		var mentions bool
+		if err := f.ask(ctx, &mentions, "mentionsAny", names, f.parent == nil); err != nil || mentions {
+			return s.wholeView(ctx, t)
 		}
+	}
+	return scene.Whole(), nil
+}
+
+// wholeView walks all of the page.
+func (s *Session) wholeView(ctx context.Context, t *tab) (*page.View, error) {
+	scene, err := s.scene(ctx, t, walkOptions{Acting: true})
+	if err != nil {
+		return nil, err
 	}
 	s.view.whole = scene
 	return scene.Whole(), nil

@@ -66,3 +66,22 @@ func TestFarControlsFollowThePage(t *testing.T) {
 		}
 	}
 }
+
+func TestNamedViewLeavesOutOnlyWhatCannotMatch(t *testing.T) {
+	t.Parallel()
+	for far, want := range map[string]int{
+		`<button>Horse</button>`:                                     1,
+		`<button>Feed the <b>zebra</b></button>`:                     2,
+		`<button aria-label="Feed the zebra">x</button>`:             2,
+		`<a href=/z><img alt="Feed the zebra" width=20></a>`:         2,
+		`<input type=submit value="Feed the zebra">`:                 2,
+		`<iframe srcdoc="<button>Feed the zebra</button>"></iframe>`: 2,
+		`<p id=host></p><script>host.attachShadow({mode: "closed"}).innerHTML = "<button>Feed the zebra</button>"</script>`: 2,
+	} {
+		v := visitPage(t, `<button>Feed the zebra</button>`+numbered(300, seekCard)+far)
+		view := v.see(page.Sight{Text: true, Whole: true, Named: []string{"feed the zebra"}}).View
+		if got, whole := len(matching(view, "Feed the zebra")), len(view.Elements) > 300; got != want || whole != (want > 1) {
+			t.Errorf("with %s, %d of %d elements have the name", far, got, len(view.Elements))
+		}
+	}
+}

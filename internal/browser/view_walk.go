@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"golang.org/x/sync/errgroup"
@@ -28,17 +27,31 @@ func (f *frame) ask(ctx context.Context, out any, name string, args ...any) erro
 	return f.call(ctx, out, `(...args) => errandSnapshot.call(...args)`, append([]any{name}, args...)...)
 }
 
-// walk surveys a frame, and then the frames that it shows.
-func (s *Session) walk(ctx context.Context, frames []*frame, f *frame, options walkOptions) (*snapshot.Frame, error) {
+func walkFor(sight page.Sight) walkOptions {
+	return walkOptions{Enough: enoughText, Acting: sight.Text || sight.Whole, Sought: sight.Words}
+}
+
+// survey makes one of the script's calls that walk the document. It is nil if the call declines.
+func (f *frame) survey(ctx context.Context, call string, options walkOptions) (found *snapshot.Frame, err error) {
 	// One string crosses the protocol many times faster than the objects in it.
 	var text string
-	if err := f.call(ctx, &text, `options => JSON.stringify(errandSnapshot.call("survey", options))`, options); err != nil {
-		return nil, err
+	if err = f.call(ctx, &text, `(...args) => JSON.stringify(errandSnapshot.call(...args))`, call, options); err == nil {
+		err = decode([]byte(text), &found)
 	}
-	found := &snapshot.Frame{ID: string(f.id)}
-	if err := json.Unmarshal([]byte(text), found); err != nil {
-		return nil, err
+	return found, err
+}
+
+// walk surveys a frame, and then the frames that it shows.
+func (s *Session) walk(ctx context.Context, frames []*frame, f *frame, options walkOptions) (found *snapshot.Frame, err error) {
+	if f.parent == nil {
+		found = f.tab.takeWalk(options)
 	}
+	if found == nil {
+		if found, err = f.survey(ctx, "survey", options); err != nil {
+			return nil, err
+		}
+	}
+	found.ID = string(f.id)
 	holders := map[int]*snapshot.Item{}
 	for i, item := range found.Items {
 		if item.Placement != nil {

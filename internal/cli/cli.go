@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -64,6 +65,9 @@ func Main() int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
+	// A small heap would be collected in every step. These bytes are never touched,
+	// so they put collections off and take no memory.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	return Run(ctx, &Env{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 }
 

@@ -149,6 +149,8 @@ func (s *study) prepareRunner(ctx context.Context) (*runner.Runner, error) {
 	if err := s.preflight(ctx); err != nil {
 		return nil, err
 	}
+	// A gate may add runs, which overlap.
+	s.solo = s.flags.jobs == 1 || len(s.plan.Cells) == 1 && s.plan.Cells[0].K == 1 && s.gate == nil
 	rn, err := s.runner(ctx, s.meter, !s.flags.noJudge)
 	if err != nil {
 		return nil, err

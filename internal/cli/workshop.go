@@ -55,6 +55,7 @@ type workshop struct {
 	project   *task.Project
 	transport *http.Transport
 	cleanUp   []func()
+	solo      bool // no two runs will overlap
 }
 
 func (e *Env) workshop(flags machineFlags) (*workshop, error) {
@@ -177,6 +178,7 @@ func (w *workshop) startBrowser(ctx context.Context) (*browser.Pool, error) {
 	}
 	pool := browser.NewPool(browser.PoolOptions{
 		Path: path, Headed: w.flags.headed, NoSandbox: w.flags.noSandbox, Proxy: w.project.Proxy, CACert: w.project.CACert,
+		Solo: w.solo,
 	})
 	w.own(pool)
 	return pool, pool.Start(ctx)

@@ -42,6 +42,9 @@ type Sight struct {
 	Pixels bool // a screenshot
 	Text   bool // the bounded snapshot
 	Whole  bool // View holds the whole page, not only what the snapshot shows
+	// Named, with Whole, says that only elements of these names matter. View may
+	// then leave out the far parts of the page, if those never mention the names.
+	Named []string
 	// Beyond is far quicker than Whole on a long page. View then holds what lies
 	// within a few screens of the snapshot, and the controls further away that
 	// share the rarest of Words, which are in lower case.

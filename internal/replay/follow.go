@@ -68,6 +68,9 @@ func (s *session) Decide(ctx context.Context, turn agent.Turn) (agent.Decision, 
 	return d, err
 }
 
+// Seek makes the session an agent.Seeker.
+func (s *session) Seek(sight *page.Sight) { s.path.Seek(sight) }
+
 // resolvePaths undoes relative, against the page on which this run began.
 func (s *session) resolvePaths(firstURL string) {
 	for i := range s.path.Steps {

@@ -47,7 +47,7 @@ type run struct {
 	// billed counts the calls that steps have been charged with.
 	billed int
 	// parting is what a decider saw when it ended the run. It is zero for any other end.
-	parting glimpse
+	parting lastLook
 }
 
 // Run makes a run with an agent and stores it. Whatever goes wrong in the run is

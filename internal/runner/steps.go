@@ -41,9 +41,9 @@ type trail struct {
 
 // look observes the page. For an agent that takes no pixels, the trace's picture
 // is taken meanwhile and while the agent thinks.
-func (r *run) look(ctx context.Context) (sighting, error) {
-	if r.info.Sight.Pixels {
-		seen, err := r.session.Observe(ctx, r.info.Sight)
+func (r *run) look(ctx context.Context, sight page.Sight) (sighting, error) {
+	if sight.Pixels {
+		seen, err := r.session.Observe(ctx, sight)
 		if err != nil {
 			return sighting{}, err
 		}
@@ -55,7 +55,7 @@ func (r *run) look(ctx context.Context) (sighting, error) {
 		taken <- r.keep(image)
 	}(r.session)
 	picture := sync.OnceValue(func() string { return <-taken })
-	seen, err := r.session.Observe(ctx, r.info.Sight)
+	seen, err := r.session.Observe(ctx, sight)
 	return sighting{seen, picture}, err
 }
 
@@ -75,11 +75,8 @@ func (r *run) decide(ctx context.Context, decider agent.Decider, brief agent.Bri
 	if closer, ok := mind.(io.Closer); ok {
 		defer closer.Close()
 	}
-	if seeker, ok := mind.(agent.Seeker); ok {
-		r.info.Sight.Words = seeker.Words()
-	}
 	path := &trail{since: time.Now()}
-	if path.seen, err = r.look(ctx); err != nil {
+	if path.seen, err = r.look(ctx, r.sightOf(mind)); err != nil {
 		return agent.Ending{}, err
 	}
 
@@ -94,9 +91,10 @@ func (r *run) decide(ctx context.Context, decider agent.Decider, brief agent.Bri
 		t := r.begin(path, decision.Text)
 		t.Snapshot = cmp.Or(decision.Saw, t.Snapshot)
 		t.Questions, t.Repairs, t.StopReason = decision.Questions, decision.Repairs, decision.StopReason
-		err = r.act(ctx, t, decision.Actions)
+		sight := r.sightOf(mind)
+		err = r.act(ctx, t, decision.Actions, sight)
 		if err == nil && (decision.End == nil || len(t.actions) > 0) {
-			err = r.follow(ctx, path, t, !decision.Uncounted)
+			err = r.follow(ctx, path, t, sight, !decision.Uncounted)
 		}
 		r.end(path, t)
 
@@ -105,7 +103,7 @@ func (r *run) decide(ctx context.Context, decider agent.Decider, brief agent.Bri
 		case err != nil:
 			return agent.Ending{}, err
 		case decision.End != nil:
-			r.parting = glimpse{path.seen.picture(), path.seen.Text}
+			r.parting = lastLook{path.seen.picture(), path.seen.Text}
 			return *decision.End, nil
 		case t.Cycle == 0 || !r.info.StopsOnLoop:
 		case warned:
@@ -118,10 +116,18 @@ func (r *run) decide(ctx context.Context, decider agent.Decider, brief agent.Bri
 	return agent.Ending{}, errStepLimit
 }
 
+func (r *run) sightOf(mind agent.Session) page.Sight {
+	sight := r.info.Sight
+	if seeker, ok := mind.(agent.Seeker); ok {
+		seeker.Seek(&sight)
+	}
+	return sight
+}
+
 // drive records the steps that a driver makes by itself.
 func (r *run) drive(ctx context.Context, driver agent.Driver, brief agent.Brief) (ending agent.Ending, err error) {
 	path := &trail{since: time.Now()}
-	if path.seen, err = r.look(ctx); err != nil {
+	if path.seen, err = r.look(ctx, r.info.Sight); err != nil {
 		return ending, err
 	}
 	path.seen.picture()
@@ -134,7 +140,7 @@ func (r *run) drive(ctx context.Context, driver agent.Driver, brief agent.Brief)
 			t.add(report.Actions[i], outcome, 0) // When it acted is not known.
 		}
 		if stopped = r.settle(ctx, t); stopped == nil {
-			stopped = r.follow(ctx, path, t, true)
+			stopped = r.follow(ctx, path, t, r.info.Sight, true)
 			path.seen.picture() // The driver must not move on before the picture is taken.
 		}
 		r.end(path, t)
@@ -162,15 +168,21 @@ func (r *run) begin(path *trail, narration string) *turn {
 	}}
 }
 
-// act carries out a decision's actions in order, until one fails.
-func (r *run) act(ctx context.Context, t *turn, actions []page.Action) error {
+// act carries out a decision's actions in order, until one fails. An observation
+// with this sight follows.
+func (r *run) act(ctx context.Context, t *turn, actions []page.Action, sight page.Sight) error {
 	failed := false
-	for _, action := range actions {
+	for i, action := range actions {
 		atMs, began := r.sinceStart(), time.Now()
 		outcome := page.Outcome{Cause: page.Skipped, Message: "not carried out, because an earlier action failed"}
 		var err error
 		if !failed {
-			if outcome, err = r.session.Act(ctx, action); err != nil {
+			if i < len(actions)-1 {
+				outcome, err = r.session.Act(ctx, action)
+			} else {
+				outcome, err = r.session.ActToObserve(ctx, action, sight)
+			}
+			if err != nil {
 				outcome = page.Outcome{Cause: page.Skipped, Message: "cut short: " + cmp.Or(context.Cause(ctx), err).Error()}
 			}
 		}
@@ -203,9 +215,9 @@ func (t *turn) add(action page.Action, outcome page.Outcome, atMs int64) {
 }
 
 // follow observes the page that a step led to, and notes what the step changed.
-func (r *run) follow(ctx context.Context, path *trail, t *turn, counts bool) error {
+func (r *run) follow(ctx context.Context, path *trail, t *turn, sight page.Sight, counts bool) error {
 	before := path.seen
-	after, err := r.look(ctx)
+	after, err := r.look(ctx, sight)
 	if err != nil {
 		return err
 	}

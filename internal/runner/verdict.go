@@ -46,8 +46,8 @@ func (r *run) grade(ctx context.Context) error {
 	return outage(r.session.Requests(), r.task.EntryURL, r.record.Verdict)
 }
 
-// glimpse is a page's picture, by its path, and its text. Either may be missing.
-type glimpse struct{ picture, text string }
+// lastLook is a page's picture, by its path, and its text. Either may be missing.
+type lastLook struct{ picture, text string }
 
 // keepFinalPage records the page that the run ended on. It looks only for what
 // the agent's last look does not hold.

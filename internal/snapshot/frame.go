@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"iter"
+	"slices"
 
 	"errand/internal/page"
 )
@@ -114,6 +115,11 @@ func (p Placement) Inward(at page.Point) page.Point {
 // Nest returns the placement of a frame that lies at inner within this one.
 func (p Placement) Nest(inner Placement) Placement {
 	return Placement{p.X + inner.X*p.Scale, p.Y + inner.Y*p.Scale, p.Scale * inner.Scale}
+}
+
+// ShowsFrame reports whether an inner frame is in view.
+func (f *Frame) ShowsFrame() bool {
+	return slices.ContainsFunc(f.Items, func(item Item) bool { return item.Placement != nil && item.Away == 0 })
 }
 
 // Exposed yields the controls in view that nothing is known to cover, in the

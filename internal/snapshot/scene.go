@@ -123,6 +123,18 @@ func (s *Scene) joinFrame(e entry, refs *Refs, at Placement, depth int) {
 // Partial reports whether the walk skipped a part of the page.
 func (s *Scene) Partial() bool { return s.partial }
 
+// ShowsFrame reports whether there is a scene, with an inner frame in view.
+func (s *Scene) ShowsFrame() bool { return s != nil && s.top.ShowsFrame() }
+
+// Names reports whether each of the names is that of an element.
+func (s *Scene) Names(names []string) bool {
+	missing := slices.Clone(names)
+	for _, e := range s.byRef {
+		missing = slices.DeleteFunc(missing, func(name string) bool { return strings.EqualFold(name, e.Name) })
+	}
+	return len(missing) == 0
+}
+
 // Element returns a copy of the element with this ref, or nil.
 func (s *Scene) Element(ref string) *page.Element {
 	if s == nil || s.byRef[ref] == nil {

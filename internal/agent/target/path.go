@@ -60,6 +60,31 @@ func (p *Path) Decide(_ context.Context, turn agent.Turn) (agent.Decision, error
 	return p.take(p.Steps[p.next], obs), nil
 }
 
+// Seek spares the first try at a step the walk of a whole page, where it can.
+func (p *Path) Seek(sight *page.Sight) {
+	next := p.next
+	if p.tried {
+		next++
+	} else if p.search.begun() {
+		return
+	}
+	var names []string
+	// The answer to an alert is skipped, so the step after it may be the one that is taken.
+	for _, s := range p.Steps[next:] {
+		for _, q := range []*Query{s.Target, s.To} {
+			if q != nil && (q.Name == "" || q.Near != "" || q.Date != "") {
+				return
+			} else if q != nil {
+				names = append(names, q.Name)
+			}
+		}
+		if s.Action.Kind != page.AnswerDialog {
+			break
+		}
+	}
+	sight.Whole, sight.Beyond, sight.Named = names != nil, true, names
+}
+
 func (p *Path) advance() { p.next, p.again, p.search = p.next+1, false, Search{} }
 
 func (p *Path) answersDialog() bool {

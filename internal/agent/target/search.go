@@ -60,6 +60,8 @@ func (s *Search) Next(v *page.View, q Query) (page.Action, bool) {
 	return s.scroll("", v.Scroll, grew)
 }
 
+func (s *Search) begun() bool { return s.waits+s.pages > 0 }
+
 // Wait returns the next and longer pause, or false after the last.
 func (s *Search) Wait() (page.Action, bool) {
 	pauses := []float64{0.5, 1.5, 3}

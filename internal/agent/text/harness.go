@@ -76,8 +76,8 @@ type session struct {
 	history history
 }
 
-// Words makes the session an agent.Seeker.
-func (s *session) Words() []string { return s.terms }
+// Seek makes the session an agent.Seeker.
+func (s *session) Seek(sight *page.Sight) { sight.Words = s.terms }
 
 func (s *session) Decide(ctx context.Context, turn agent.Turn) (agent.Decision, error) {
 	s.history.close(turn, s.harness)

@@ -7,6 +7,9 @@
  */
 const documentCalls = {
   survey,
+  glimpse,
+  glimpseHolds,
+  mentionsAny,
   query,
   boxesOf,
   redrawn,

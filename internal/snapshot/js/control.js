@@ -34,7 +34,8 @@ function statesOf(el) {
   const checked = el instanceof HTMLInputElement && isToggle(el) ? (el.indeterminate ? 'mixed' : String(el.checked)) : attr(el, 'aria-checked');
   const details = el.localName === 'summary' && el.parentElement instanceof HTMLDetailsElement ? el.parentElement : null;
   const expanded = details ? String(details.open) : attr(el, 'aria-expanded');
-  const states = Object.entries({
+  /** @type {Record<string, boolean>} */
+  const has = {
     checked: checked === 'true',
     unchecked: checked === 'false',
     mixed: checked === 'mixed',
@@ -53,7 +54,8 @@ function statesOf(el) {
     'double-click': takesDoubleClick(el),
     // A button keeps the focus after a click, which is no news to anyone.
     focused: el.matches(':focus-visible'),
-  }).flatMap(([state, on]) => (on ? state : []));
+  };
+  const states = Object.keys(has).filter((state) => has[state]);
   const sorted = attr(el.closest('[aria-sort]') ?? el, 'aria-sort');
   if (sorted === 'ascending' || sorted === 'descending') states.push(sorted);
   return isField(el) ? states : states.concat(apparentStates(el, states));
@@ -66,7 +68,7 @@ function statesOf(el) {
  */
 function apparentStates(el, known) {
   const wrapper = el.parentElement?.matches('li,td') && el.parentElement.childElementCount === 1 ? el.parentElement : null;
-  const classes = [...el.classList, ...(wrapper?.classList ?? [])];
+  const classes = `${attr(el, 'class')} ${wrapper ? attr(wrapper, 'class') : ''}`.match(/\S+/g) ?? /** @type {string[]} */ ([]);
   /** @type {(word: RegExp) => string[]} */
   const saying = (word) => classes.filter((name) => word.test(name) && !/[:[]|(^|[-_])(not?|non|un)[-_]/.test(name));
   // "x-active" may as well be a style for the moment of a press, unless it modifies a class x.
@@ -202,6 +204,7 @@ function hashOf(codes) {
  * @param {Element} el
  */
 function lookOf(el) {
+  if (!el.hasAttribute('class')) return undefined;
   const lasting = attr(el, 'class').split(/\s+/).filter((name) => !/\d|hover|focus|ripple|anim|transition/i.test(name));
   return hashOf(Array.from(lasting.sort().join(''), (letter) => letter.charCodeAt(0))) || undefined;
 }

@@ -18,6 +18,8 @@ const LISTENER_KINDS = {
   wheel: ['wheel'],
 };
 
+const HANDLER_ATTRIBUTES = Object.fromEntries(Object.entries(LISTENER_KINDS).map(([kind, types]) => [kind, types.map((type) => `on${type}`)]));
+
 /** The listeners of each element, by kind. @type {WeakMap<EventTarget, Map<string, Set<string>>>} */
 const listeners = new WeakMap();
 
@@ -54,7 +56,7 @@ function listens(el, kind) {
   const kinds = listeners.get(el);
   // The root of a framework listens to everything, on behalf of what is in it.
   if (kinds?.has(kind)) return kinds.size < Object.keys(LISTENER_KINDS).length;
-  return el.hasAttributes() && LISTENER_KINDS[kind].some((type) => el.hasAttribute(`on${type}`));
+  return el.hasAttributes() && HANDLER_ATTRIBUTES[kind].some((name) => el.hasAttribute(name));
 }
 
 /** @param {Element} el */
@@ -85,6 +87,8 @@ function elementOf(id) {
 const memo = {
   /** @type {Map<Element, CSSStyleDeclaration>} */
   styles: new Map(),
+  /** @type {Map<Element, DOMRect>} */
+  boxes: new Map(),
   /** @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
   labels: new Map(),
   /** @type {Map<Node, string>} */
@@ -93,6 +97,7 @@ const memo = {
   texts: new Map(),
   clear() {
     this.styles.clear();
+    this.boxes.clear();
     this.labels.clear();
     this.reveals.clear();
     this.texts.clear();
@@ -111,8 +116,21 @@ function cached(map, key, make) {
   return value;
 }
 
+/**
+ * Reads each property of a computed style once. A read takes a microsecond, which
+ * is as long as fifty reads of an attribute, and such reads are most of a walk.
+ * @type {ProxyHandler<any>}
+ */
+const READ_ONCE = { get: (known, name) => (known[name] ??= known.computed[name]) };
+
 /** @type {(el: Element) => CSSStyleDeclaration} */
-const styleOf = (el) => cached(memo.styles, el, getComputedStyle);
+const styleOf = (el) => cached(memo.styles, el, () => new Proxy({ computed: getComputedStyle(el) }, READ_ONCE));
+
+/**
+ * An element's box when it was first asked for, and so not after a scroll in the same call.
+ * @type {(el: Element) => DOMRect}
+ */
+const boxOf = (el) => cached(memo.boxes, el, () => el.getBoundingClientRect());
 
 /** @type {(el: Element) => ShadowRoot | undefined} */
 const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);
@@ -124,7 +142,7 @@ const rootOf = (node) => /** @type {Document | ShadowRoot} */ (node.getRootNode(
 const attr = (el, name) => el.getAttribute(name) ?? '';
 
 /** @type {(text: string | null | undefined) => string} */
-const fold = (text) => (text ?? '').replace(/[\uE000-\uF8FF\u200B\uFEFF\u00AD]/g, '').replace(/\s+/g, ' ').trim();
+const fold = (text) => (text ? text.replace(/[\uE000-\uF8FF\u200B\uFEFF\u00AD]/g, '').replace(/\s{2,}|[^\S ]/g, ' ').trim() : '');
 
 /**
  * The nodes that are drawn inside an element.

@@ -16,6 +16,28 @@ function rootsIn(root, enter) {
   return roots;
 }
 
+/** @type {Map<string, Element[]>} */
+const selections = new Map();
+const selectionWatcher = new MutationObserver(forgetSelections);
+
+/** @param {MutationRecord[]} changes */
+function forgetSelections(changes) {
+  if (!changes.some(({ type, addedNodes, removedNodes }) => type === 'attributes' || [...addedNodes, ...removedNodes].some((node) => node instanceof Element))) return;
+  selections.clear();
+  selectionWatcher.disconnect();
+}
+
+/**
+ * The document's elements that match a selector of tags, role, aria-live and popover.
+ * A search of a long page takes a millisecond, so it is kept until one of those changes.
+ * @param {string} selector
+ */
+function selectKept(selector) {
+  forgetSelections(selectionWatcher.takeRecords());
+  if (selections.size === 0) selectionWatcher.observe(document, { subtree: true, childList: true, attributeFilter: ['role', 'aria-live', 'popover'] });
+  return cached(selections, selector, () => [...document.querySelectorAll(selector)]);
+}
+
 /**
  * The elements that match a selector, whose parts may lie in different trees.
  * @param {string} selector

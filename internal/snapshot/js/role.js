@@ -28,7 +28,7 @@ const PICKED_INPUTS = setOf('date time datetime-local month week range color');
 const CONTROL_SELECTOR = 'a[href],button,input,select,textarea,summary,[contenteditable],[role],[tabindex],[onclick]';
 
 /** @type {(el: Element) => string} */
-const ariaRole = (el) => attr(el, 'role').trim().split(' ', 1)[0].toLowerCase();
+const ariaRole = (el) => el.getAttribute('role')?.trim().split(' ', 1)[0].toLowerCase() ?? '';
 
 /** @type {(el: Element) => boolean} */
 const isToggle = (el) => el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio');
@@ -120,12 +120,14 @@ const isDisabled = (el) => el.matches(':disabled') || el.closest('[aria-disabled
 /** @type {(el: Element) => boolean} */
 const isReadOnly = (el) => (isField(el) && el.hasAttribute('readonly')) || attr(el, 'aria-readonly') === 'true';
 
+const HEADINGS = setOf('h1 h2 h3 h4 h5 h6');
+
 /**
  * The level of a heading, or else zero.
  * @param {Element} el
  */
 function headingLevel(el) {
-  if (/^h[1-6]$/.test(el.localName)) return Number(el.localName[1]);
+  if (HEADINGS.has(el.localName)) return Number(el.localName[1]);
   return ariaRole(el) === 'heading' ? Math.min(Math.max(parseInt(attr(el, 'aria-level')) || 2, 1), 6) : 0;
 }
 

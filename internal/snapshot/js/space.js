@@ -127,7 +127,7 @@ const anchors = (style, position) =>
 function isScreenReaderOnly(el, box = el.getBoundingClientRect()) {
   const style = styleOf(el);
   if (box.width <= 1 && box.height <= 1 && box.width + box.height > 0) return style.overflow !== 'visible';
-  return style.position === 'absolute' && /^rect\((\d)px, \1px, \1px, \1px\)$/.test(style.getPropertyValue('clip'));
+  return style.position === 'absolute' && /^rect\((\d)px, \1px, \1px, \1px\)$/.test(style.clip);
 }
 
 /** @type {(el: Element) => boolean} */

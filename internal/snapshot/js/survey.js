@@ -7,10 +7,15 @@
  */
 const lastSeen = new WeakMap();
 
+/** @type {{fields: Element[], skipped: Element[]}} */
+let lastWalk = { fields: [], skipped: [] };
+
 /** @param {WalkOptions} options */
 function survey(options) {
   if (!document.documentElement) return { document: DOCUMENT };
   const walk = new Walk(options);
+  lastWalk = { fields: [...walk.controls.values()].map(({ el }) => el).filter(isField), skipped: walk.skipped };
+  const partial = walk.skipped.length > 0;
   if (options.acting) {
     findCovers(walk);
     remember(walk);
@@ -20,10 +25,10 @@ function survey(options) {
     document: DOCUMENT,
     items: walk.items,
     layers: walk.layers,
-    partial: walk.partial,
+    partial,
     scroll: roomOf(pageScroller()),
     viewport: viewport(),
-    headings: walk.partial ? headingsBelow(walk.reach) : undefined,
+    headings: partial ? headingsBelow(walk.reach) : undefined,
     months: walk.items.some((item) => (item.control?.face ?? item.control?.name)?.startsWith('28')) ? monthNames() : undefined,
     drawings: [...walk.controls.values()].flatMap(({ el }) => (el instanceof HTMLCanvasElement ? drawingOf(el) : [])),
     caret: (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement) && takesText(focused)
@@ -87,7 +92,7 @@ function contextOf(el) {
  */
 function headingsBelow(reach) {
   const headings = [];
-  for (const el of document.querySelectorAll('h1,h2,h3')) {
+  for (const el of selectKept('h1,h2,h3')) {
     if (!el.checkVisibility({ contentVisibilityAuto: true }) || el.getBoundingClientRect().top <= innerHeight + reach) continue;
     if (headings.push(fold(/** @type {HTMLElement} */ (el).innerText)) === 6) break;
   }

@@ -12,6 +12,8 @@ const CONTROL_LENGTH = 14;
 /** How many viewports away a long page is still walked. */
 const REACH = 3;
 
+const PLAINLY_VISIBLE = { opacityProperty: true, visibilityProperty: true };
+
 const LEAVES = setOf('input textarea img canvas video audio iframe frame progress meter object embed');
 const GROUP_SELECTOR = '[role=group],[role=radiogroup],[role=grid],[role=tablist],[role=tree],fieldset,table';
 const LANDMARKS = setOf('header footer nav aside form section');
@@ -50,7 +52,8 @@ class Walk {
   sought = new Set();
   /** Those, and the elements that hold them. @type {Set<Element>} */
   ways = new Set();
-  partial = false;
+  /** The far elements that were left out, or only passed through. @type {Element[]} */
+  skipped = [];
   characters = 0;
   gap = GAP.line;
   cells = 0;
@@ -77,14 +80,16 @@ class Walk {
     if (el.localName === 'br') return this.part(outer.inRow ? GAP.space : GAP.line);
     const style = styleOf(el), display = style.display;
     if (display === 'none') return this.hidden(el, outer);
-    const box = el.getBoundingClientRect(), position = style.position;
+    const box = boxOf(el), position = style.position;
     const space = position === 'absolute' || position === 'fixed' ? this.spaceFor(el, position, outer) : outer.space;
     const far = !outer.sought && (outer.passage || this.isFar(el, box, space));
     if (far && !this.ways.has(el)) return;
-    if (style.opacity === '0' && !isField(el) && (floats(el) || distance(box, space.ports) === 0)) return this.hidden(el, outer);
+    // One call answers for two properties, in the usual case.
+    const plain = el.checkVisibility(PLAINLY_VISIBLE);
+    if (!plain && style.opacity === '0' && !isField(el) && (floats(el) || distance(box, space.ports) === 0)) return this.hidden(el, outer);
     if (isDecoration(el)) return;
 
-    const scope = this.enter(el, box, space, outer);
+    const scope = this.enter(el, box, space, outer, plain);
     scope.passage = far && !scope.sought;
     if (scope.unseen && !scope.alert && el.matches('[aria-live],[role=status],[role=log]')) return;
     if (!scope.visible && outer.visible) this.hidden(el, outer);
@@ -95,13 +100,13 @@ class Walk {
     this.join = Math.min(this.join, outer.depth);
   }
 
-  /** @type {(el: Element, box: Box, space: Space, outer: Scope) => Scope} */
-  enter(el, box, space, outer) {
+  /** @type {(el: Element, box: Box, space: Space, outer: Scope, plain: boolean) => Scope} */
+  enter(el, box, space, outer, plain) {
     const style = styleOf(el);
     return {
       outer, el, space, depth: outer.depth + 1, cursor: style.cursor,
       heading: headingLevel(el) || outer.heading,
-      visible: style.visibility === 'visible',
+      visible: plain || style.visibility === 'visible',
       unseen: outer.unseen || isScreenReaderOnly(el, box),
       alert: outer.alert || (el.hasAttributes() && isAlert(el)),
       struck: outer.struck || style.textDecorationLine === 'line-through',
@@ -135,12 +140,13 @@ class Walk {
     const role = scope.visible ? controlRole(el) : '';
     const sign = role || !scope.visible ? '' : this.signOf(el, scope);
     let room;
-    if (style.overflow !== 'visible' && el !== this.overflowSource && !scope.unseen && !/^(inline|contents)$/.test(style.display)) {
+    const boxed = style.display !== 'inline' && style.display !== 'contents';
+    if (boxed && style.overflow !== 'visible' && el !== this.overflowSource && !scope.unseen) {
       room = el instanceof HTMLInputElement ? undefined : roomOf(el);
       if (room) scope.space = innerSpace(el, box, space, room);
     }
     // Content that the browser has put off runs out of a box of a guessed size.
-    const skipping = style.contentVisibility;
+    const skipping = boxed ? style.contentVisibility : 'visible';
     if (skipping === 'auto') scope.space = { ...scope.space, ports: [box, ...scope.space.ports] };
     scope.inControl ||= role !== '' && role !== 'listbox';
     scope.entries = (sign === 'look' || sign === 'listener' || sign === 'entry') && handlesEntries(el);
@@ -179,8 +185,10 @@ class Walk {
   /** @type {(node: Text, parent: Element, scope: Scope) => void} */
   text(node, parent, scope) {
     const data = node.data;
-    const pre = data.includes('\n') && styleOf(parent).whiteSpaceCollapse !== 'collapse' && !scope.inRow;
-    if (!/\S/.test(data)) return this.part(pre ? GAP.line : data ? GAP.space : GAP.none);
+    const blank = !/\S/.test(data);
+    if (blank && this.gap === GAP.line) return;
+    const pre = data.includes('\n') && !scope.inRow && styleOf(parent).whiteSpaceCollapse !== 'collapse';
+    if (blank) return this.part(pre ? GAP.line : data ? GAP.space : GAP.none);
     this.range.selectNodeContents(node);
     const box = parent instanceof HTMLOptionElement ? parent.getBoundingClientRect() : this.range.getBoundingClientRect();
     if (!hasArea(scope.unseen ? box : intersection(box, scope.space.clip))) return;
@@ -266,7 +274,8 @@ class Walk {
     }
     if (this.wanted.has(el)) return false;
     this.part(GAP.line);
-    return (this.partial = true);
+    this.skipped.push(el);
+    return true;
   }
 
   /** @param {number} gap */
@@ -302,10 +311,10 @@ class Walk {
   /** @type {(content: Partial<Item>, box: Box, space: Space, scope: Scope) => Item} */
   place(content, box, space, scope) {
     this.characters += content.context ? 0 : content.text?.length ?? CONTROL_LENGTH;
-    return {
-      ...content, box: rounded(box), away: distance(box, space.ports), gap: this.gap, join: this.join,
+    return Object.assign({
+      box: rounded(box), away: distance(box, space.ports), gap: this.gap, join: this.join,
       cells: this.cells || undefined, heading: scope.heading || undefined, alert: scope.alert || undefined, pane: space.pane || undefined,
-    };
+    }, content);
   }
 }
 
@@ -330,8 +339,8 @@ function isDecoration(el) {
  * they hold an alert, or something that is placed in view.
  */
 function holdersOfNearThings() {
-  const near = [...document.querySelectorAll(ALERT_SELECTOR), focusedElement()];
-  for (const el of document.querySelectorAll('button,input,select,iframe,dialog,[role],[aria-live],[popover]')) {
+  const near = [...selectKept(ALERT_SELECTOR), focusedElement()];
+  for (const el of selectKept('button,input,select,iframe,dialog,[role],[aria-live],[popover]')) {
     // Measuring inside content that the browser has put off would make it lay that out.
     if (el.checkVisibility({ contentVisibilityAuto: true }) && hasArea(intersection(el.getBoundingClientRect(), viewport()))) near.push(el);
   }

@@ -41,7 +41,7 @@ const LINEAGE = 12; // how many ancestors are remembered
  * @property {boolean} slow whether it is a request that took long
  */
 
-const { apply, getOwnPropertyDescriptor, defineProperty } = Reflect;
+const { apply, construct, getOwnPropertyDescriptor, defineProperty } = Reflect;
 const native = { Proxy, Promise, Error, WeakRef, URL, parseFloat };
 /** @type {(fn: any) => (self: any, ...args: any[]) => any} */
 const borrow = (fn) => (self, ...args) => apply(fn, self, args);

@@ -32,6 +32,20 @@ const watch = () => observe(observer, document, everything);
 listen(window, "DOMContentLoaded", watch, true);
 listen(window, "scroll", onScroll, { capture: true, passive: true });
 
+// These follow a frame, and what a page does in them need not be a mutation.
+for (const type of ["pointerover", "message"]) listen(window, type, () => (moved = true), { capture: true, passive: true });
+window.IntersectionObserver = IntersectionObserver.prototype.constructor = new native.Proxy(IntersectionObserver, /** @type {ProxyHandler<any>} */ ({
+  __proto__: null,
+  construct(original, args, kind) {
+    const callback = args[0];
+    if (typeof callback === "function") args[0] = /** @this {unknown} */ function () {
+      moved = true;
+      return apply(callback, this, arguments);
+    };
+    return construct(original, args, kind);
+  },
+}));
+
 /** @type {Work | undefined} a turn of the wheel, of whose scroll the page hears some frames later */
 let wheel;
 listen(window, "wheel", () => expect((wheel = start("a scroll", "wheel", -1, undefined)), ANIMATION_PERIOD), { capture: true, passive: true });

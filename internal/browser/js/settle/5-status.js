@@ -52,6 +52,9 @@ function afterFrame(callback) {
 }
 port1(tasks).start();
 
+/** @type {Promise<unknown> | undefined} */
+let second;
+
 defineProperty(window, "__errandSettle", {
   value: {
     /** @param {boolean} isDeed */
@@ -84,16 +87,18 @@ defineProperty(window, "__errandSettle", {
     /**
      * What an action does at once shows in the first frame. A change in the
      * second means that more may follow.
-     * @param {Options} options
      */
-    afterFrames: (options) =>
+    firstFrame: () =>
       new native.Promise((resolve) => {
         moved = false;
         eachAnimation((animation) => (moved ||= awaited(animation, true)));
         afterFrame(() => {
           stirred = false;
-          afterFrame(() => resolve(report(options)));
+          second = new native.Promise((drawn) => afterFrame(() => drawn(undefined)));
+          resolve({ moved });
         });
       }),
+    /** @param {Options} options */
+    secondFrame: (options) => then(second, () => report(options)),
   },
 });
