@@ -137,7 +137,7 @@ func TestVirtualListReachesADistantRow(t *testing.T) {
 	// The rows are reused, so this button is another row's after a scroll.
 	recycled := v.named(`near:"item3"`)
 	pane := v.named("pane").Ref
-	v.do(scrolling(pane, "down"))
+	v.try(scrolling(pane, "down")) // No observation follows, as within one step.
 	v.fails(clicking(recycled), page.Stale)
 	v.do(scrolling(pane, "up"))
 

@@ -87,8 +87,6 @@ function elementOf(id) {
 const memo = {
   /** @type {Map<Element, CSSStyleDeclaration>} */
   styles: new Map(),
-  /** @type {Map<Element, DOMRect>} */
-  boxes: new Map(),
   /** @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
   labels: new Map(),
   /** @type {Map<Node, string>} */
@@ -97,7 +95,6 @@ const memo = {
   texts: new Map(),
   clear() {
     this.styles.clear();
-    this.boxes.clear();
     this.labels.clear();
     this.reveals.clear();
     this.texts.clear();
@@ -125,12 +122,6 @@ const READ_ONCE = { get: (known, name) => (known[name] ??= known.computed[name])
 
 /** @type {(el: Element) => CSSStyleDeclaration} */
 const styleOf = (el) => cached(memo.styles, el, () => new Proxy({ computed: getComputedStyle(el) }, READ_ONCE));
-
-/**
- * An element's box when it was first asked for, and so not after a scroll in the same call.
- * @type {(el: Element) => DOMRect}
- */
-const boxOf = (el) => cached(memo.boxes, el, () => el.getBoundingClientRect());
 
 /** @type {(el: Element) => ShadowRoot | undefined} */
 const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);

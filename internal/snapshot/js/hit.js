@@ -26,7 +26,7 @@ function elementAt({ x, y }) {
  * @returns {Element[]}
  */
 function surfacesOf(el) {
-  const box = boxOf(el);
+  const box = el.getBoundingClientRect();
   const own = hasArea(box, 1) && el.checkVisibility({ visibilityProperty: true }) && box.right + scrollX > 0 ? [el] : [];
   if (isToggle(el) || isFileInput(el)) return [...own, ...labelsOf(el).filter(isDrawn)];
   if (own.length) {

@@ -94,7 +94,7 @@ function shownBox({ el, space, scope }) {
   // A hidden file input is worked without being seen.
   const surface = surfacesOf(el).at(0) ?? (isFileInput(el) ? parentOf(el) : null);
   if (!surface || (scope.unseen && surface === el)) return null;
-  const box = boxOf(surface);
+  const box = surface.getBoundingClientRect();
   // A widget keeps an unseen field for forms, beside the one that people use.
   if (isField(el) && attr(el, 'aria-hidden') === 'true' && styleOf(el).opacity === '0' && !isFileInput(el)) return null;
   return hasArea(intersection(box, space.clip)) || isFileInput(el) ? box : null;

@@ -80,7 +80,7 @@ class Walk {
     if (el.localName === 'br') return this.part(outer.inRow ? GAP.space : GAP.line);
     const style = styleOf(el), display = style.display;
     if (display === 'none') return this.hidden(el, outer);
-    const box = boxOf(el), position = style.position;
+    const box = el.getBoundingClientRect(), position = style.position;
     const space = position === 'absolute' || position === 'fixed' ? this.spaceFor(el, position, outer) : outer.space;
     const far = !outer.sought && (outer.passage || this.isFar(el, box, space));
     if (far && !this.ways.has(el)) return;
