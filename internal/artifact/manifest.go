@@ -75,8 +75,17 @@ type Cell struct {
 	// Replayed marks a cell that passed by its replay and so has no samples.
 	Replayed    bool        `json:"replayed,omitempty"`
 	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
+	// Rules is zero in the folders of taskproof and of errand's first release.
+	Rules Rules `json:"rules,omitzero"`
 	// Gate is the call of `run --baseline`, which replaces the threshold.
 	Gate *Gate `json:"gate,omitempty"`
+}
+
+// Rules are what a cell's verdicts depend on besides its task and its agent.
+type Rules struct {
+	TimeoutMs int64     `json:"timeoutMs"`
+	MaxCost   money.USD `json:"maxCostUsd,omitempty"` // zero means no cap
+	Judge     string    `json:"judgeModel,omitempty"` // empty if the cell is not judged
 }
 
 // PassK counts a cell's passes against the number that it needs.

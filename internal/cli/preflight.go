@@ -67,11 +67,11 @@ func (s *study) cellProblems(cell *runner.Cell) []error {
 	if _, driver := a.(agent.Driver); driver && !info.KeepsSecrets && !secrets.Empty() {
 		found = append(found, fmt.Errorf("agent %q drives the browser by itself, so errand cannot keep the secrets of task %s from it", cell.Agent, cell.Task.ID))
 	}
-	capped := s.flags.budget > 0 || s.limits.Cap(cell.Task) > 0
+	capped := s.flags.budget > 0 || cell.Rules.MaxCost > 0
 	if err := s.usable(info.Model, capped); err != nil {
 		found = append(found, fmt.Errorf("agent %q: %w", cell.Agent, err))
 	}
-	if s.judged(cell) {
+	if cell.Rules.Judge != "" {
 		model, err := s.judgeModel()
 		if err == nil {
 			err = s.usable(model, capped)
@@ -82,8 +82,6 @@ func (s *study) cellProblems(cell *runner.Cell) []error {
 	}
 	return found
 }
-
-func (s *study) judged(cell *runner.Cell) bool { return cell.Task.Judge != "" && !s.flags.noJudge }
 
 func (s *study) usable(model meter.Model, capped bool) error {
 	if model == (meter.Model{}) {
@@ -135,10 +133,10 @@ func (s *study) describe() error {
 func (s *study) ceiling(cell *runner.Cell) (money.USD, string) {
 	info := s.agents[cell.Agent].Info()
 	modelless := info.Model == meter.Model{}
-	switch limit := s.limits.Cap(cell.Task); {
+	switch limit := cell.Rules.MaxCost; {
 	case modelless && info.External:
 		return -1, "unmetered"
-	case modelless && !s.judged(cell):
+	case modelless && cell.Rules.Judge == "":
 		return 0, "$0"
 	case !modelless && !s.meter.Priced(info.Model):
 		return -1, "unpriced"

@@ -42,7 +42,10 @@ func (w *workshop) newStudy(f matrixFlags, tasks []*task.Task) (s *study, err er
 	s.limits = runner.Limits{MaxCost: f.maxCost, Timeout: f.timeout, FallbackTimeout: w.project.Timeout}
 	s.meter = w.meter(s.budget)
 
-	request := runner.Request{Runs: f.runs, Today: s.today()}
+	request := runner.Request{Runs: f.runs, Today: s.today(), Limits: s.limits}
+	if !f.noJudge {
+		request.Judge = w.judgeName()
+	}
 	if request.Agents, err = selectors(f.models); err != nil {
 		return nil, err
 	}

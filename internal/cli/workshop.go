@@ -159,8 +159,10 @@ func (w *workshop) prepare(ctx context.Context, selector string, a agent.Agent) 
 	return nil
 }
 
+func (w *workshop) judgeName() string { return cmp.Or(w.project.JudgeModel, judge.DefaultModel) }
+
 func (w *workshop) judgeModel() (meter.Model, error) {
-	model, err := meter.ParseModel(cmp.Or(w.project.JudgeModel, judge.DefaultModel))
+	model, err := meter.ParseModel(w.judgeName())
 	if err != nil {
 		return model, fmt.Errorf("judgeModel: %w", err)
 	}

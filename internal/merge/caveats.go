@@ -25,8 +25,15 @@ func traits() []trait {
 		}
 		return c.TaskID
 	}
+	rules := func(c cell) string {
+		if c.Rules == (artifact.Rules{}) {
+			return ""
+		}
+		return fmt.Sprint(c.Rules)
+	}
 	return []trait{
 		{"the task's definition", task, func(c cell) string { return c.Fingerprint.Task }},
+		{"the timeout, cost cap or judge", task, rules},
 		{"the entry URL", taskOnSite, func(c cell) string { return c.EntryURL }},
 		{"the agent's settings", agent, func(c cell) string { return c.Fingerprint.Agent }},
 		{"the prompt", agent, func(c cell) string { return c.Fingerprint.Prompt }},

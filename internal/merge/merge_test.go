@@ -201,3 +201,15 @@ func TestTaskproofFolders(t *testing.T) {
 		t.Errorf("the run is %s: %v", f.Runs[0].Verdict, err)
 	}
 }
+
+func TestRunsUnderOtherRulesAreNotPooled(t *testing.T) {
+	timed := func(ms int64, agent string) string {
+		return write(t, func(m *artifact.Manifest) { m.Cells[0].Rules.TimeoutMs = ms }, passes(1, "a", agent, ms))
+	}
+	if _, err := merge.New([]string{timed(1000, "x"), timed(2000, "x")}, t.TempDir()); err == nil || !strings.Contains(err.Error(), "timeout") {
+		t.Errorf("got %v", err)
+	}
+	if caveats := merged(t, timed(1000, "x"), timed(2000, "y")).Manifest.Caveats; len(caveats) != 1 || !strings.Contains(caveats[0], "timeout") {
+		t.Errorf("got %q", caveats)
+	}
+}

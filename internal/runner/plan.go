@@ -30,6 +30,8 @@ type Request struct {
 	Sites  []Site   // at least one; its URL may be empty
 	Runs   int      // zero means each task's own
 	Today  time.Time
+	Limits Limits
+	Judge  string // the judge's model; empty skips the judge
 }
 
 // Plan is a matrix: every task with every agent on every site.
@@ -52,6 +54,7 @@ type Cell struct {
 	K        int
 	Required int
 	Today    time.Time
+	Rules    artifact.Rules
 }
 
 // Job is one run to make.
@@ -116,6 +119,10 @@ func NewPlan(req Request) (*Plan, error) {
 			if err != nil {
 				return nil, err
 			}
+			rules := artifact.Rules{TimeoutMs: req.Limits.Time(t.Timeout).Milliseconds(), MaxCost: req.Limits.Cap(t)}
+			if t.Judge != "" {
+				rules.Judge = req.Judge
+			}
 			for _, selector := range req.Agents {
 				column := selector
 				if site.Name != "" {
@@ -123,7 +130,7 @@ func NewPlan(req Request) (*Plan, error) {
 				}
 				plan.Cells = append(plan.Cells, &Cell{
 					Task: bound, Agent: selector, Column: column,
-					Position: len(plan.Cells), K: k, Required: required, Today: req.Today,
+					Position: len(plan.Cells), K: k, Required: required, Today: req.Today, Rules: rules,
 				})
 				fmt.Fprintln(&identity, t.ID, t.Digest, column, k, required)
 			}
@@ -164,6 +171,7 @@ func (c *Cell) Record() artifact.Cell {
 		EntryURL: secret.MaskURL(c.Task.EntryURL), Position: c.Position,
 		PassK:       artifact.PassK{K: c.K, Required: c.Required},
 		Fingerprint: artifact.Fingerprint{Task: c.Task.Digest},
+		Rules:       c.Rules,
 	}
 	for _, job := range c.Samples() {
 		record.RunIDs = append(record.RunIDs, job.ID())

@@ -60,6 +60,7 @@ func TestInterruptKeepsWhatFinished(t *testing.T) {
 	}
 	wantResumed(t, p, servers, args)
 
+	p.Run(2, append(args, "--resume", "--max-cost", "1")...).Says("was run without --max-cost")
 	p.Write("tasks/bell.yaml", bellTask("bell", "maxSteps: 9"))
 	p.Run(2, append(args, "--resume")...).Says("before the task changed")
 }
