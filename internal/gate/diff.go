@@ -14,10 +14,10 @@ type Change string
 
 // The changes.
 const (
-	Regressed Change = "regressed" // by the gate's call, or else by falling below its threshold
+	Regressed Change = "regressed" // by the gate's call, or else by a fall that is clear or crosses its threshold
 	Undecided Change = "undecided"
 	Removed   Change = "removed" // in the baseline, and not in the matrix
-	Worse     Change = "worse"   // a lower rate, on the same side of the threshold
+	Worse     Change = "worse"   // any other fall
 	Fixed     Change = "fixed"
 	Better    Change = "better"
 	Added     Change = "added"
@@ -147,6 +147,8 @@ func compare(old, now Entry, cell artifact.Cell) CellDiff {
 	switch outcome := cell.Outcome(); {
 	case cell.Replayed:
 		c.Change = Replayed
+	case c.Gate == nil && trend < 0 && c.P < stats.Significance:
+		c.Change, c.Verdict = Regressed, artifact.Fail
 	case outcome == artifact.Unmeasured || c.Now == nil:
 		c.Change, c.Verdict = Undecided, artifact.Unmeasured
 	case c.Before == nil:

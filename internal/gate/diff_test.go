@@ -68,3 +68,25 @@ func TestChangesApartFromTheSiteAreMarked(t *testing.T) {
 		t.Errorf("%+v", c)
 	}
 }
+
+func TestAClearFallIsARegressionWhateverTheThreshold(t *testing.T) {
+	for _, c := range []struct {
+		before, now string
+		required    int
+		change      Change
+	}{
+		{"a:pppppppppf", "a:ffffffffff", 10, Regressed},
+		{"a:pppppppppf", "a:ppppppffff", 10, Worse},
+		{"a:pppppppppp", "a:ppffffffff", 1, Regressed},
+		{"a:pppppppppp", "a:fffffffffu", 1, Regressed},
+		{"a:ppf", "a:fff", 3, Worse},
+		{"a:ppp", "a:pff", 1, Worse},
+	} {
+		before, now := matrix(1, c.before), matrix(2, c.now)
+		before.Manifest.Cells[0].PassK.Required, now.Manifest.Cells[0].PassK.Required = c.required, c.required
+		b, _ := save(t, new(Baseline), before, false)
+		if d := b.Diff(now); d.Cells[0].Change != c.change || (d.Verdict == fail) != (c.change == Regressed) {
+			t.Errorf("from %s to %s, needing %d: %s and %s, want %s", c.before, c.now, c.required, d.Cells[0].Change, d.Verdict, c.change)
+		}
+	}
+}

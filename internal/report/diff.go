@@ -139,7 +139,7 @@ func chanceText(p float64) string {
 		return "very strong evidence (p < 0.001)"
 	case p < 0.01:
 		return fmt.Sprintf("strong evidence (p = %.3f)", p)
-	case p < 0.05:
+	case p < stats.Significance:
 		return fmt.Sprintf("moderate evidence (p = %.3f)", p)
 	default:
 		return fmt.Sprintf("weak evidence: it may be chance (p = %.2f)", p)

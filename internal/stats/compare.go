@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// significance is the p-value below which a lead is called a win.
-	significance = 0.05
+	// Significance is the p-value below which a difference is not put down to chance.
+	Significance = 0.05
 	// closeRatio is the ratio of costs or times below which two agents are level.
 	closeRatio = 1.05
 )
@@ -211,7 +211,7 @@ func (c *Contest) decide(agents [2]string, lead, excess float64) {
 	if lead < 0 {
 		c.Leader = agents[1]
 	}
-	if c.P < significance && lead*excess > 0 {
+	if c.P < Significance && lead*excess > 0 {
 		c.Call = Won
 	}
 	if smaller := min(c.Values[0], c.Values[1]); smaller > 0 {

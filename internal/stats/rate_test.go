@@ -90,15 +90,15 @@ func TestEqualAgentsRarelyGetAWinner(t *testing.T) {
 				rates[i][side] = NewRate(passes, k)
 			}
 		}
-		if p, _ := exactTest(rates); p < significance {
+		if p, _ := exactTest(rates); p < Significance {
 			bySuccess++
 		}
-		if p, _ := rankTest(values); p < significance {
+		if p, _ := rankTest(values); p < Significance {
 			byValue++
 		}
 	}
 	t.Logf("false winners in %d rounds: %d on success, %d on cost or time", rounds, bySuccess, byValue)
-	if max(bySuccess, byValue) > rounds*significance || min(bySuccess, byValue) == 0 {
+	if max(bySuccess, byValue) > rounds*Significance || min(bySuccess, byValue) == 0 {
 		t.Errorf("false winners: %d and %d in %d rounds, want some, and at most 5%%", bySuccess, byValue, rounds)
 	}
 }
