@@ -133,6 +133,8 @@ func TestRunPutsTheCauseFirst(t *testing.T) {
 			"stopped/agent@-1 request_failed/site@0 script_error/site@0", "no checkbox is named Milk"},
 		{"data that failed to load", shopper().Request(page.Request{Method: "GET", URL: runtest.Site + "/api/items", ResourceType: "xhr", Status: 500}).Stop(artifact.Stuck),
 			"request_failed/site@-1 stopped/agent@-1", "as the page loaded"},
+		{"the cost cap", shopper().Clicks("Pay").With(func(r *artifact.Run) { r.Error = "the run's cost cap was reached" }).Stop(artifact.BudgetExceeded),
+			"limit/limit@-1", "ran out of money: the run's cost cap was reached"},
 		{"doing nothing", shopper().Fail(), "no_attempt/agent@-1", "without acting"},
 		{"a plain command, whose actions errand does not see", shopper().Clicks("Pay").Step(func(s *artifact.Step) { s.Actions, s.Change = nil, "went to /cart" }).Fail(),
 			"false_done/agent@-1", "graded as failed"},

@@ -56,7 +56,7 @@ func (t *trace) endFindings() []finding {
 		f.Kind, f.Owner, did, reason = LimitReached, Limit, "ran out of steps", ""
 		f.Advice = "Raise maxSteps if the agent was still making progress."
 	case t.Status == artifact.BudgetExceeded:
-		f.Kind, f.Owner, did = LimitReached, Limit, "reached the run's cost cap"
+		f.Kind, f.Owner, did = LimitReached, Limit, "ran out of money"
 		f.Advice = "Raise maxCostUsd or --max-cost if the agent was still making progress."
 	case t.Status == artifact.Timeout:
 		f.Kind, f.Owner, did = LimitReached, Limit, "ran out of time"
