@@ -21,8 +21,14 @@ import (
 	"errand/internal/words"
 )
 
-// doctorCap is enough for a few steps of a large model's computer use.
-const doctorCap = 20 * money.Dollar / 100
+// doctorCap is enough for a few steps of a large model. A call must fit in it at its
+// worst case, and browser-use's prompt is several times as long as the others.
+func doctorCap(a agent.Agent) money.USD {
+	if a.Info().Adapter == browseruse.Adapter {
+		return money.Dollar
+	}
+	return money.Dollar / 5
+}
 
 // checkup prints the doctor's findings, and remembers whether any was bad.
 type checkup struct {
@@ -57,11 +63,15 @@ provider, under a small cap. The exit code is 1 if something that they need is w
 			m := w.meter(0)
 			c.machine(cmd.Context(), m)
 			if live {
-				f.maxCost = cmp.Or(f.maxCost, doctorCap)
 				f.fillFrom(new(task.Project))
 			}
-			if f.models = c.selected(cmd.Context(), f.models, m); live && len(f.models) > 0 {
-				c.check("live runs", "finished", c.live(cmd.Context(), f))
+			for _, ready := range c.selected(cmd.Context(), f.models, m) {
+				if live && cmd.Context().Err() == nil {
+					one := f
+					one.models, one.maxCost = []string{ready.selector}, cmp.Or(f.maxCost, doctorCap(ready.agent))
+					detail, err := c.live(cmd.Context(), one)
+					c.check(ready.selector, detail, err)
+				}
 			}
 			if c.failed {
 				return exit{code: exitFailed}
@@ -72,7 +82,7 @@ provider, under a small cap. The exit code is 1 if something that they need is w
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.models, "models", nil, "the agents to check, as a `LIST` with commas (default: those in errand.yaml)")
 	flags.BoolVar(&live, "live", false, "also run one tiny task with each agent; this spends money")
-	flags.Var(dollarsFlag(&f.maxCost), "max-cost", "with --live, the most that each run may cost (default 0.20)")
+	flags.Var(dollarsFlag(&f.maxCost), "max-cost", "with --live, the most that each run may cost (default 0.20, and 1.00 for browser-use)")
 	f.machineFlags.register(flags)
 	return cmd
 }
@@ -116,8 +126,13 @@ func (c *checkup) machine(ctx context.Context, m *meter.Meter) {
 	c.line("ok", "prices", fmt.Sprintf("the table of %s, and %d from the project file", meter.PricesDate, len(c.project.Prices)))
 }
 
+type readyAgent struct {
+	selector string
+	agent    agent.Agent
+}
+
 // selected checks each agent, and returns those that are ready.
-func (c *checkup) selected(ctx context.Context, models []string, m *meter.Meter) (ready []string) {
+func (c *checkup) selected(ctx context.Context, models []string, m *meter.Meter) (ready []readyAgent) {
 	names, _ := selectors(models) // None is fine here.
 	for _, selector := range names {
 		agents, err := c.agents([]string{selector}, m)
@@ -126,7 +141,7 @@ func (c *checkup) selected(ctx context.Context, models []string, m *meter.Meter)
 			detail, err = c.readiness(ctx, selector, agents[selector], m)
 		}
 		if c.check(selector, detail, err) {
-			ready = append(ready, selector)
+			ready = append(ready, readyAgent{selector, agents[selector]})
 		}
 	}
 	return ready
@@ -144,31 +159,35 @@ func (c *checkup) readiness(ctx context.Context, selector string, a agent.Agent,
 	return detail, errors.Join(m.Ready(model.Provider), c.prepare(ctx, selector, a))
 }
 
-func (c *checkup) live(ctx context.Context, f matrixFlags) error {
+// live runs the practice task with the one agent of f.
+func (c *checkup) live(ctx context.Context, f matrixFlags) (detail string, err error) {
+	w := &workshop{env: c.env, flags: c.flags, project: c.project, transport: c.transport}
+	defer w.close()
 	site, err := demo.Start(demo.Options{})
 	if err != nil {
-		return err
+		return "", err
 	}
-	defer site.Close()
-	tasks, err := c.practice(site.URL)
+	w.own(site)
+	tasks, err := w.practice(site.URL)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if f.out, err = c.scratch(); err != nil {
-		return err
+	if f.out, err = w.scratch(); err != nil {
+		return "", err
 	}
-	s, err := c.newStudy(f, tasks)
+	s, err := w.newStudy(f, tasks)
 	if err != nil {
-		return err
+		return "", err
 	}
 	folder, err := s.run(ctx)
 	if err = errors.Join(err, ctx.Err()); err != nil {
-		return err
+		return "", err
 	}
-	for _, run := range folder.Runs {
-		c.check(run.Agent, fmt.Sprintf("passed the practice task in %s, for %s", words.Count(len(run.Steps), "step"), run.Usage.CostText()), liveTrouble(run))
+	if len(folder.Runs) == 0 {
+		return "", errors.New(folder.Manifest.Stopped)
 	}
-	return nil
+	run := folder.Runs[0]
+	return fmt.Sprintf("passed the practice task in %s, for %s under a cap of %s", words.Count(len(run.Steps), "step"), run.Usage.CostText(), f.maxCost), liveTrouble(run)
 }
 
 func liveTrouble(run *artifact.Run) error {

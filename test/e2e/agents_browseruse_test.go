@@ -249,3 +249,10 @@ assertions: [{type: dom, selector: p, state: text, text: "Typed {{TOKEN}}"}]
 		t.Errorf("the record has %q", typed)
 	}
 }
+
+func TestDoctorsCapHasRoomForBrowserUse(t *testing.T) {
+	p := project(t)
+	needPython(t)
+	providers(t, p, indexbrain.Script(indexbrain.Click("Ring the bell"), indexbrain.Done("The bell has rung")))
+	p.Run(0, "doctor", "--live", "--models", "browser-use,solution").Says("under a cap of $1.00", "under a cap of $0.20")
+}

@@ -21,6 +21,9 @@ import (
 	"errand/internal/meter"
 )
 
+// Adapter names this harness in a run's record.
+const Adapter = "browser-use"
+
 // Version is the version of browser-use that the sidecar's project pins.
 const Version = "0.13.14"
 
@@ -61,7 +64,7 @@ func New(config agent.Config) (agent.Agent, error) {
 	return &driver{
 		host: &protocol.Host{Name: "the browser-use sidecar", Model: model, Options: options},
 		info: agent.Info{
-			Adapter: "browser-use", Model: model, KeepsSecrets: true,
+			Adapter: Adapter, Model: model, KeepsSecrets: true,
 			Viewport: config.Viewport, Prompt: config.Prompt, Settings: settings,
 		},
 		environ: config.Environ,
