@@ -59,6 +59,18 @@ func (r *run) look(ctx context.Context, sight page.Sight) (sighting, error) {
 	return sighting{seen, picture}, err
 }
 
+// firstLook observes the entry page off the clock, since the agent has had no turn yet.
+func (r *run) firstLook(ctx context.Context, sight page.Sight) (sighting, error) {
+	resume := sync.OnceFunc(r.clock.pause())
+	defer resume()
+	defer time.AfterFunc(preparingTime, resume).Stop()
+	seen, err := r.look(ctx, sight)
+	if _, driver := r.agent.(agent.Driver); driver && err == nil {
+		seen.picture() // A driver must not begin before the picture is taken.
+	}
+	return seen, err
+}
+
 func (r *run) keep(image *page.Image) string {
 	if image == nil || r.draft == nil { // A login has no draft.
 		return ""
@@ -76,7 +88,7 @@ func (r *run) decide(ctx context.Context, decider agent.Decider, brief agent.Bri
 		defer closer.Close()
 	}
 	path := &trail{since: time.Now()}
-	if path.seen, err = r.look(ctx, r.sightOf(mind)); err != nil {
+	if path.seen, err = r.firstLook(ctx, r.sightOf(mind)); err != nil {
 		return agent.Ending{}, err
 	}
 
@@ -127,10 +139,9 @@ func (r *run) sightOf(mind agent.Session) page.Sight {
 // drive records the steps that a driver makes by itself.
 func (r *run) drive(ctx context.Context, driver agent.Driver, brief agent.Brief) (ending agent.Ending, err error) {
 	path := &trail{since: time.Now()}
-	if path.seen, err = r.look(ctx, r.info.Sight); err != nil {
+	if path.seen, err = r.firstLook(ctx, r.info.Sight); err != nil {
 		return ending, err
 	}
-	path.seen.picture()
 
 	var stopped error
 	step := func(report agent.Report) error {

@@ -57,6 +57,8 @@ func TestSidecarThatDiesOrHangsSpoilsOneRun(t *testing.T) {
 		fmt.Fprint(w, "<!doctype html>"+bellPage)
 	}})
 	p.Write("errand.yaml", "baseUrl: "+site.URL)
+	// The sidecar of d-hung stops before the run's clock starts, and the clock runs only
+	// while errand waits for it. So on any machine it misses more than five beats.
 	for id, more := range map[string]string{"a-killed": "", "b-limited": "maxSteps: 1", "c-warm": "", "d-hung": "timeout: 7", "e-after": ""} {
 		p.Write("tasks/"+id+".yaml", strings.Replace(bellTask(id, more), "entryUrl: /", "entryUrl: /"+id+"/page", 1))
 	}

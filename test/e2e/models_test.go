@@ -143,6 +143,8 @@ func TestRefusalAndConfirmationStopARun(t *testing.T) {
 	}
 }
 
+// A hang must last for half of the run's time. The clock starts once the page has been
+// read, so a slow browser takes none of it.
 func TestProviderFaultsNeverCountAgainstTheAgent(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
