@@ -31,8 +31,7 @@ type Site struct {
 	// URL is the origin, with no trailing slash.
 	URL string
 
-	sites *server
-	http  *http.Server
+	http *http.Server
 }
 
 // Start serves the practice sites until Close.
@@ -41,18 +40,14 @@ func Start(o Options) (*Site, error) {
 	if err != nil {
 		return nil, fmt.Errorf("serve the practice sites: %w", err)
 	}
-	s := &Site{URL: "http://" + listener.Addr().String(), sites: newServer(o)}
-	s.http = &http.Server{Handler: s.sites, ReadHeaderTimeout: time.Minute}
+	s := &Site{URL: "http://" + listener.Addr().String()}
+	s.http = &http.Server{Handler: newServer(o), ReadHeaderTimeout: time.Minute}
 	go s.http.Serve(listener) //nolint:errcheck // It returns when Close is called.
 	return s, nil
 }
 
 // Close stops the server and drops its connections.
 func (s *Site) Close() error { return s.http.Close() }
-
-// Break makes the checkout at /shop/ fail as the one at /outlet/ always does,
-// or mends it. It stands for a bad release, and holds for all visitors.
-func (s *Site) Break(broken bool) { s.sites.broken.Store(broken) }
 
 // Tasks returns the task files, *.yaml. Each entryUrl is a path.
 func Tasks() fs.FS {

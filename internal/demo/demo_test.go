@@ -147,14 +147,9 @@ func TestCheckoutBelongsToOneVisitor(t *testing.T) {
 	g.expect(other.get("/shop/api/cart"), 200, `"count":1`)
 }
 
-func TestBreak(t *testing.T) {
+func TestTheOutletsCheckoutIsBroken(t *testing.T) {
 	t.Parallel()
 	g := start(t, 0)
-	g.fillCart("/shop/")
-	g.site.Break(true)
-	g.expect(g.post("/shop/api/orders", address), 500, "tax service")
-	g.site.Break(false)
-	g.expect(g.post("/shop/api/orders", address), 201, "Speckled Mug")
 	g.fillCart("/outlet/")
 	g.expect(g.post("/outlet/api/orders", address), 500, "tax service")
 }

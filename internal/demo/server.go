@@ -3,7 +3,6 @@ package demo
 import (
 	"html/template"
 	"net/http"
-	"sync/atomic"
 	"time"
 )
 
@@ -16,7 +15,6 @@ type server struct {
 	seed      seed
 	templates *template.Template
 	visitors  *visitors
-	broken    atomic.Bool
 }
 
 // site is one brand, served under /ID/.

@@ -110,7 +110,7 @@ func placeOrder(v *visit) {
 		v.refuse(http.StatusUnprocessableEntity, problem)
 		return
 	}
-	if v.Site.ID == outletID || v.Site.server.broken.Load() {
+	if v.Site.ID == outletID {
 		v.refuse(http.StatusInternalServerError, "tax service: no rate table is loaded")
 		return
 	}

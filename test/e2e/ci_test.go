@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -15,6 +17,7 @@ import (
 	"errand/internal/testkit/errandtest"
 	"errand/internal/testkit/fake/anyfake"
 	"errand/internal/testkit/githubfake"
+	"errand/internal/testkit/must"
 )
 
 const baselineFile = "errand-baseline.json"
@@ -64,7 +67,15 @@ func onlyComment(t *testing.T, hub *githubfake.Server, texts ...string) {
 
 func TestFromInitToACommentThatNamesTheCause(t *testing.T) {
 	p := project(t)
-	site, hub := p.Practice(), githubfake.Start(t)
+	shop, broken := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(p.Practice().URL))), new(atomic.Bool)
+	site := serve(t, routes{"/": shop.ServeHTTP, "POST /shop/api/orders": func(w http.ResponseWriter, r *http.Request) {
+		if broken.Load() {
+			http.Error(w, "{}", http.StatusInternalServerError)
+		} else {
+			shop.ServeHTTP(w, r)
+		}
+	}})
+	hub := githubfake.Start(t)
 	p.Setenv(hub.Env(githubfake.JobToken))
 	p.Setenv(map[string]string{"SHOP_PASSWORD": demo.Password})
 
@@ -89,7 +100,7 @@ func TestFromInitToACommentThatNamesTheCause(t *testing.T) {
 	onlyComment(t, hub, "no regression", "1 replayed")
 	p.Run(2, "baseline", "save").Says("not samples")
 
-	site.Break(true)
+	broken.Store(true)
 	p.Setenv(servers.Env())
 	p.Run(1, run...).Says("regressed")
 	p.Setenv(map[string]string{"GITHUB_STEP_SUMMARY": p.Path("summary.md")})

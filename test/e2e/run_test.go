@@ -12,6 +12,7 @@ import (
 
 	"errand/internal/artifact"
 	"errand/internal/testkit/errandtest"
+	"errand/internal/testkit/must"
 )
 
 func TestDemoSolutionsPassAndDoingNothingFails(t *testing.T) {
@@ -114,7 +115,8 @@ func TestValidateLiveFindsEmptyAssertionsAndBrokenSolutions(t *testing.T) {
 
 func TestLookPrintsTheSnapshotAndDrawsIt(t *testing.T) {
 	p := bellProject(t, "", "")
-	p.Run(0, "look", "/", "--screenshot", "ids.png").Says(`button "Ring"`)
+	must.OK(t, os.Symlink("ids.png", p.Path("link.png")))
+	p.Run(0, "look", "/", "--screenshot", "link.png").Says(`button "Ring"`)
 	if !strings.HasPrefix(p.Read("ids.png"), "\x89PNG") {
 		t.Error("ids.png is not a PNG")
 	}
