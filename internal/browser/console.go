@@ -42,11 +42,11 @@ func (s *Session) watchConsole(conn *cdp.Session) *cdp.Pending {
 		if e.Type != runtime.ConsoleAPICalledTypeError {
 			return
 		}
-		words := make([]string, len(e.Args))
+		parts := make([]string, len(e.Args))
 		for i, arg := range e.Args {
-			words[i] = printed(arg)
+			parts[i] = printed(arg)
 		}
-		add(strings.Join(words, " "), "", e.StackTrace, false)
+		add(strings.Join(parts, " "), "", e.StackTrace, false)
 	})
 	return cdp.Send(conn, runtime.Enable, proto.Empty{})
 }

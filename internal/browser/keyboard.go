@@ -77,16 +77,28 @@ func (t *tab) press(ctx context.Context, keys string) error {
 }
 
 func (t *tab) pressChord(ctx context.Context, chord page.Chord, seconds float64) error {
+	held := t.s.pointer.modifiers
+	for _, key := range chord {
+		held |= key.Modifier
+	}
+	meaning := shortcutOf(held, chord[len(chord)-1])
+	if meaning == "ctrl+v" || meaning == "ctrl+shift+v" || meaning == "shift+Insert" {
+		return t.pasteWith(ctx, func() error { return t.strike(ctx, chord, 0) })
+	}
+	if err := t.strike(ctx, chord, seconds); err != nil {
+		return err
+	}
+	return t.runShortcut(ctx, meaning)
+}
+
+// strike holds a chord down for so many seconds.
+func (t *tab) strike(ctx context.Context, chord page.Chord, seconds float64) error {
 	events := t.keysDown(chord)
-	meaning := shortcutOf(t.s.pointer.modifiers, chord[len(chord)-1])
 	var err error
 	if seconds > 0 {
 		err = cmp.Or(t.deliver(ctx, events...), t.s.sleep(ctx, pause(seconds)))
 	}
-	if err := cmp.Or(err, t.deliver(ctx, append(events, t.keysUp(chord)...)...)); err != nil {
-		return err
-	}
-	return t.runShortcut(ctx, meaning)
+	return cmp.Or(err, t.deliver(ctx, append(events, t.keysUp(chord)...)...))
 }
 
 // holding does work with the keys of a chord held down.

@@ -22,7 +22,8 @@ const browserPatience = time.Minute
 // process is one browser. It hands its events to the sessions that they concern.
 type process struct {
 	*cdp.Browser
-	route route
+	route     route
+	clipboard clipboard
 
 	mu sync.Mutex
 	// sessions holds a driver's session under the empty id. It gets every target.

@@ -13,6 +13,8 @@ var (
 	settleFiles embed.FS
 	//go:embed js/input.js
 	inputScript string
+	//go:embed js/clipboard.js
+	clipboardScript string
 	//go:embed js/select.js
 	selectScript string
 )

@@ -13,6 +13,7 @@ import (
 	"errand/internal/cdp"
 	"errand/internal/page"
 	"errand/internal/secret"
+	"errand/internal/words"
 )
 
 // Options describes the browser that one run sees.
@@ -95,6 +96,7 @@ type Session struct {
 	notes     []page.Note
 	guard     guard
 	log       netLog
+	copied    string // the text that the session last put on the clipboard
 	console   []page.ConsoleError
 	downloads downloads
 	step      step
@@ -137,6 +139,9 @@ func newSession(p *process, id proto.BrowserContextID, opts Options, release fun
 
 func (s *Session) start(ctx context.Context) error {
 	if err := s.acceptDownloads(ctx); err != nil {
+		return err
+	}
+	if err := s.allowCopying(ctx); err != nil {
 		return err
 	}
 	if err := s.restoreStorage(ctx); err != nil {
@@ -242,10 +247,4 @@ func (s *Session) takeNotes() []page.Note {
 func (s *Session) sinceStart() int64 { return time.Since(s.opts.Start).Milliseconds() }
 
 // shorten bounds a text that a page chose. Mask first: a cut secret would not be found.
-func shorten(text string) string {
-	const limit = 1000
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
-}
+func shorten(text string) string { return words.Clip(text, 1000) }

@@ -38,6 +38,12 @@ func TestSettlingSeesLateEffects(t *testing.T) {
 		"smooth scroll":     {"<div style=height:9000px></div>", `onscroll = () => scrollY == 4000 && done(); scrollTo({top: 4000, behavior: "smooth"})`},
 		"scheduler":         {"", `const c = new MessageChannel; c.port1.onmessage = () => setTimeout(done, 300); c.port2.postMessage(0)`},
 		"worker":            {`<script>const w = new Worker("/echo.js"); w.onmessage = done</script>`, `w.postMessage(0)`},
+		"database": {"", `const open = indexedDB.open("shop"); open.onupgradeneeded = () => open.result.createObjectStore("cart");
+			open.onsuccess = () => { const work = open.result.transaction("cart", "readwrite");
+				for (let i = 0; i < 2000; i++) work.objectStore("cart").put(i, i); work.oncomplete = done }`},
+		"cryptography": {"", `const key = await crypto.subtle.importKey("raw", new Uint8Array(8), "PBKDF2", false, ["deriveBits"]);
+			await crypto.subtle.deriveBits({name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 4e5}, key, 256); done()`},
+		"file":              {"", `const reader = new FileReader; reader.onload = done; reader.readAsDataURL(new Blob([new Uint8Array(2e7)]))`},
 		"cross-site frame":  {"", `onmessage = done; document.body.append(Object.assign(document.createElement("iframe"), {src: "$OTHER/framed"}))`},
 		"late menu":         {"<ul id=list role=listbox></ul>", `go.setAttribute("aria-controls", "list"); go.ariaExpanded = true; setTimeout(() => {` + options + `}, 2000)`},
 		"late unnamed menu": {"<ul id=list role=listbox>Loading</ul>", `go.ariaExpanded = true; setTimeout(() => {` + options + `}, 1500)`},
@@ -100,14 +106,17 @@ func TestEnterSeesLateContent(t *testing.T) {
 func TestSettlingIgnoresWhatNeverEnds(t *testing.T) {
 	t.Parallel()
 	scripts := map[string]string{
-		"clock":           `setInterval(() => out.textContent = Date.now(), 100)`,
-		"rescheduling":    `(function tick() { out.textContent = Date.now(); setTimeout(tick, 300) })()`,
-		"frame loop":      `(function draw() { out.style.opacity = Math.random(); requestAnimationFrame(draw) })()`,
-		"spinner":         `out.animate({rotate: ["0deg", "360deg"]}, {duration: 500, iterations: Infinity})`,
-		"carousel":        `out.style.transition = "margin .5s"; let n = 0; setInterval(() => out.style.marginLeft = n++ % 2 * 99 + "px", 400)`,
-		"poll":            `(async () => { for (;;) { out.textContent = await (await fetch("/slow?ms=100")).text(); await sleep(100) } })()`,
-		"long poll":       `(async () => { for (let n = 0; ; n++) await fetch(n ? "/slow?ms=9000" : "/slow?ms=1100") })()`,
-		"event stream":    `new EventSource("/events").onmessage = () => { out.textContent = Date.now(); setTimeout(() => {}, 500) }`,
+		"clock":        `setInterval(() => out.textContent = Date.now(), 100)`,
+		"rescheduling": `(function tick() { out.textContent = Date.now(); setTimeout(tick, 300) })()`,
+		"frame loop":   `(function draw() { out.style.opacity = Math.random(); requestAnimationFrame(draw) })()`,
+		"spinner":      `out.animate({rotate: ["0deg", "360deg"]}, {duration: 500, iterations: Infinity})`,
+		"carousel":     `out.style.transition = "margin .5s"; let n = 0; setInterval(() => out.style.marginLeft = n++ % 2 * 99 + "px", 400)`,
+		"poll":         `(async () => { for (;;) { out.textContent = await (await fetch("/slow?ms=100")).text(); await sleep(100) } })()`,
+		"long poll":    `(async () => { for (let n = 0; ; n++) await fetch(n ? "/slow?ms=9000" : "/slow?ms=1100") })()`,
+		"event stream": `new EventSource("/events").onmessage = () => { out.textContent = Date.now(); setTimeout(() => {}, 500) }`,
+		"database poll": `const open = indexedDB.open("shop"); open.onupgradeneeded = () => open.result.createObjectStore("cart");
+			open.onsuccess = function poll() { open.result.transaction("cart").objectStore("cart").count().onsuccess = () => setTimeout(poll, 300) }`,
+		"endless reading": `for (;;) await new Blob(["text"]).text()`,
 		"scheduled clock": `const c = new MessageChannel; c.port1.onmessage = () => setTimeout(() => c.port2.postMessage(0), 300); c.port2.postMessage(0)`,
 	}
 	events := func(w http.ResponseWriter, r *http.Request) {

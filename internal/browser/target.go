@@ -91,7 +91,7 @@ func (s *Session) prepareFrames(conn *cdp.Session, t *tab) []*cdp.Pending {
 	if s.opts.Pixels {
 		setup = append(setup, install(worldName, selectScript))
 	}
-	return append(setup, t.interceptFileChooser(conn))
+	return append(setup, t.interceptFileChooser(conn), s.watchCopies(conn), install(worldName, clipboardScript))
 }
 
 func (s *Session) emulateScreen(conn *cdp.Session) []*cdp.Pending {

@@ -19,10 +19,10 @@ import (
 )
 
 // Relay stands between the browser and a second client, until ctx is done, and returns
-// the address for that client. It calls front before the client navigates a tab, or
-// brings one forward, which the browser reports to nobody. And it keeps the client
-// from closing the browser.
-func Relay(ctx context.Context, endpoint string, front func(target.ID)) (string, error) {
+// the address for that client. It calls uses, and waits for it, before the client
+// navigates a tab or brings one forward, which the browser reports to nobody. And it
+// keeps the client from closing the browser.
+func Relay(ctx context.Context, endpoint string, uses func(target.ID)) (string, error) {
 	address, err := url.Parse(endpoint)
 	if err != nil {
 		return "", err
@@ -41,7 +41,7 @@ func Relay(ctx context.Context, endpoint string, front func(target.ID)) (string,
 				listings.ServeHTTP(w, r)
 				return
 			}
-			l := link{front: front}
+			l := link{uses: uses}
 			l.targets.Store("", path.Base(r.URL.Path)) // A client may connect to one tab.
 			l.serve(ctx, w, r, "ws://"+browser+r.URL.Path)
 		}),
@@ -54,7 +54,7 @@ func Relay(ctx context.Context, endpoint string, front func(target.ID)) (string,
 
 // link is one connection of a client.
 type link struct {
-	front   func(target.ID)
+	uses    func(target.ID)
 	targets sync.Map // the ids of tabs, by session id
 }
 
@@ -93,10 +93,10 @@ func pump(ctx context.Context, from, to *websocket.Conn, pass func([]byte) []byt
 func (l *link) command(message []byte) []byte {
 	switch gjson.GetBytes(message, "method").Str {
 	case "Target.activateTarget":
-		l.front(target.ID(gjson.GetBytes(message, "params.targetId").Str))
+		l.uses(target.ID(gjson.GetBytes(message, "params.targetId").Str))
 	case "Page.bringToFront", "Page.navigate":
 		if id, ok := l.targets.Load(gjson.GetBytes(message, "sessionId").Str); ok {
-			l.front(target.ID(id.(string)))
+			l.uses(target.ID(id.(string)))
 		}
 	case "Browser.close":
 		message, _ = sjson.SetBytes(message, "method", "Browser.getVersion") // The path is valid.
