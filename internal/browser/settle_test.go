@@ -41,6 +41,7 @@ func TestSettlingSeesLateEffects(t *testing.T) {
 		"database": {"", `const open = indexedDB.open("shop"); open.onupgradeneeded = () => open.result.createObjectStore("cart");
 			open.onsuccess = () => { const work = open.result.transaction("cart", "readwrite");
 				for (let i = 0; i < 2000; i++) work.objectStore("cart").put(i, i); work.oncomplete = done }`},
+		"posted task": {"", `scheduler.postTask(done, {delay: 200})`},
 		"cryptography": {"", `const key = await crypto.subtle.importKey("raw", new Uint8Array(8), "PBKDF2", false, ["deriveBits"]);
 			await crypto.subtle.deriveBits({name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 4e5}, key, 256); done()`},
 		"file":              {"", `const reader = new FileReader; reader.onload = done; reader.readAsDataURL(new Blob([new Uint8Array(2e7)]))`},

@@ -107,3 +107,11 @@ wrapTimer("requestIdleCallback", idlers, () => 0);
 wrapClear("cancelIdleCallback", idlers);
 wrapTimer("requestAnimationFrame", frameCallbacks, () => 16);
 wrapClear("cancelAnimationFrame", frameCallbacks);
+
+wrap(/** @type {any} */ (window).Scheduler?.prototype, "postTask", (original, self, args) => {
+  const callback = args[0];
+  if (typeof callback !== "function") return apply(original, self, args);
+  const work = startTimer(codeOf(callback), delayOf([callback, args[1]?.delay]), cause());
+  args[0] = () => (enter(work), callback());
+  return carry(apply(original, self, args), work);
+});
