@@ -40,7 +40,7 @@ what the file has for it.`,
 	cmd := &cobra.Command{
 		Use:   "baseline",
 		Short: "Save the results that later runs are compared with",
-		Args:  cobra.NoArgs,
+		Args:  flagsOnly("--dir"),
 		RunE:  func(*cobra.Command, []string) error { return errors.New("did you mean `errand baseline save`?") },
 	}
 	cmd.AddCommand(save)

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -112,6 +113,20 @@ func rootCommand(env *Env) *cobra.Command {
 		initCommand(env), installCommand(env), doctorCommand(env), schemaCommand(env),
 	)
 	return root
+}
+
+// flagsOnly refuses arguments. likely is the flag, if any, that a stray one was meant for.
+func flagsOnly(likely string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		hint := fmt.Sprintf("see `%s --help`", cmd.CommandPath())
+		if likely != "" {
+			hint = fmt.Sprintf("did you mean `%s %s`?", likely, strings.Join(args, ","))
+		}
+		return fmt.Errorf("`%s` takes only flags, not %q; %s", cmd.CommandPath(), args[0], hint)
+	}
 }
 
 func (e *Env) getenv(name string) string { return runner.Getenv(e.Environ, name) }

@@ -30,7 +30,7 @@ func demoCommand(env *Env) *cobra.Command {
 
 Some cells fail by design, so the exit code is 0 whenever every cell was measured.`,
 		Example: "  errand demo\n  errand demo --models claude-opus-4-8,browser-use --tag basic\n  errand demo --serve --tasks tasks",
-		Args:    cobra.NoArgs,
+		Args:    flagsOnly(""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if tasksDir != "" {
 				if err := os.CopyFS(tasksDir, demo.Tasks()); err != nil {

@@ -30,7 +30,7 @@ func diffCommand(env *Env) *cobra.Command {
 The exit code is 0 for no regression, 1 for a regression or a new cell below its
 threshold, 2 when the diff itself failed, and 3 when a cell is missing or
 undecided and none regressed.`,
-		Args: cobra.NoArgs,
+		Args: flagsOnly("--dir"),
 		RunE: func(cmd *cobra.Command, _ []string) error { return env.diff(cmd.Context(), f) },
 	}
 	flags := cmd.Flags()
@@ -41,11 +41,13 @@ undecided and none regressed.`,
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	flags.BoolVar(&f.comment, "comment", false, "in GitHub Actions, keep the diff in one comment on the pull request")
 	flags.StringVar(&f.commentKey, "comment-key", "", "with --comment, a `NAME` that gives this job a comment of its own")
-	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
 	return cmd
 }
 
 func (e *Env) diff(ctx context.Context, f diffFlags) error {
+	if f.markdown && f.json {
+		return errors.New("--markdown and --json both print the diff; choose one")
+	}
 	baseline := new(gate.Baseline)
 	folder, err := e.loadFolder(f.dir)
 	if err == nil && f.baseline != "" {

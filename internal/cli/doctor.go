@@ -49,7 +49,7 @@ func doctorCommand(env *Env) *cobra.Command {
 With --live, each selected agent also runs one tiny practice task against its real
 provider, under a small cap. The exit code is 1 if something that they need is wrong.`,
 		Example: "  errand doctor --live --models claude,gpt-6-sol,jev",
-		Args:    cobra.NoArgs,
+		Args:    flagsOnly("--models"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			w, err := env.workshop(f.machineFlags)
 			if err != nil {

@@ -23,7 +23,7 @@ func initCommand(env *Env) *cobra.Command {
 		Use:     "init",
 		Short:   "Write starter tasks for a site, a project file and a CI workflow",
 		Example: "  errand init --url https://shop.example.com",
-		Args:    cobra.NoArgs,
+		Args:    flagsOnly("--url"),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if _, _, interactive := env.terminal(env.Stdin); interactive && options.URL == "" && !yes {
 				fmt.Fprint(env.Stderr, "The site's address (Enter for an example): ")

@@ -13,7 +13,7 @@ func installCommand(env *Env) *cobra.Command {
 		Short: "Get a browser, if there is none",
 		Long: `Get a browser, if there is none: Debian's chromium-headless-shell when run as root
 where apt has it, and otherwise Chrome for Testing, into your cache folder.`,
-		Args: cobra.NoArgs,
+		Args: flagsOnly(""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path, err := cdp.Find("", false, env.getenv)
 			if err != nil || force || withDeps {

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -31,7 +32,12 @@ func lookCommand(env *Env) *cobra.Command {
 		Use:     "look URL",
 		Short:   "Print the text snapshot that agents get of a page",
 		Example: "  errand look https://shop.example.com --screenshot ids.jpg",
-		Args:    cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one page, as in `errand look https://shop.example.com`")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			w, err := env.workshop(machine)
 			if err != nil {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"text/tabwriter"
 
 	"errand/internal/agent"
+	"errand/internal/artifact"
 	"errand/internal/meter"
 	"errand/internal/money"
 	"errand/internal/report"
@@ -123,10 +125,24 @@ func (s *study) describe() error {
 	}
 	if s.flags.fleet.temporal != "" {
 		s.env.say("\nThe workers were not asked whether they have the keys and secrets.")
-	} else if err := s.problems(); err != nil {
+	} else if err := errors.Join(s.problems(), s.resumable()); err != nil {
 		s.env.say("\nA real run would not start:\n%v", err)
 	}
 	return nil
+}
+
+// resumable returns why --resume would be refused.
+func (s *study) resumable() error {
+	if !s.flags.resume {
+		return nil
+	}
+	earlier, err := artifact.Load(s.flags.out)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil {
+		_, _, err = s.plan.Kept(earlier, s.fingerprints())
+	}
+	return err
 }
 
 // ceiling is the most that one run of a cell can cost, or -1 if nothing bounds it.

@@ -31,7 +31,7 @@ func reportCommand(env *Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Write the report of a run folder, errand's or taskproof's",
-		Args:  cobra.NoArgs,
+		Args:  flagsOnly("--dir"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			folder, err := env.loadFolder(dir)
 			if err != nil {

@@ -102,7 +102,9 @@ is undecided and none failed, and 130 when interrupted.`,
 			}
 			defer w.close()
 			tasks, err := task.Load(paths, w.project)
-			if err != nil {
+			if last := paths[len(paths)-1]; err != nil && slices.Contains(roster.Names(), last) {
+				return fmt.Errorf("%w\nif %s is an agent, join it to the others with a comma: --models a,b", err, last)
+			} else if err != nil {
 				return err
 			}
 			f.fillFrom(w.project)

@@ -14,7 +14,7 @@ func schemaCommand(env *Env) *cobra.Command {
 		Use:     "schema",
 		Short:   "Print the JSON Schema of task files, for editors",
 		Example: "  errand schema > task.schema.json",
-		Args:    cobra.NoArgs,
+		Args:    flagsOnly(""),
 		RunE: func(*cobra.Command, []string) error {
 			generate := task.Schema
 			if project {

@@ -82,6 +82,7 @@ func (w *workshop) validateLive(ctx context.Context, f matrixFlags, tasks []*tas
 		}
 		return lacks
 	})
+	w.env.say("Each run of solution must pass, and each run of idle must fail.")
 	folder, err := s.run(ctx)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return w.env.invalid(err)

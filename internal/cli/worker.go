@@ -33,7 +33,7 @@ func workerCommand(env *Env) *cobra.Command {
 Keys and secrets come from the worker's own environment. It runs only the commands
 of its own project file.`,
 		Example: "  errand worker --temporal temporal.internal:7233 --store s3://studies/errand --jobs 16",
-		Args:    cobra.NoArgs,
+		Args:    flagsOnly(""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if meeting.temporal == "" || meeting.store == "" {
 				return errors.New("a worker needs --temporal HOST:PORT and --store URL")

@@ -133,7 +133,7 @@ func filesMatching(glob string) (names []string, err error) {
 
 // passedOver reports whether a search leaves a file or folder of this name alone.
 func passedOver(name string) bool {
-	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "errand-runs"
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "errand-runs" || name == "errand-replays"
 }
 
 func isYAML(name string) bool {

@@ -25,6 +25,7 @@ func TestLoadFindsFiles(t *testing.T) {
 	for path, content := range map[string]string{
 		"tasks/a.yaml": withID("a"), "tasks/[b].yml": withID("b"), "tasks/deep/c.yaml": withID("c"), "tasks/errand.yaml": "jobs: 1",
 		"tasks/notes.txt": "x", "tasks/.github/ci.yml": "x", "tasks/._a.yaml": "x", "tasks/node_modules/m/x.yaml": "x", ".own/d.yaml": withID("d"),
+		"errand-replays/a.claude.yaml": "version: 1",
 	} {
 		write(t, path, content)
 	}

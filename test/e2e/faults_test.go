@@ -62,6 +62,7 @@ func TestInterruptKeepsWhatFinished(t *testing.T) {
 
 	p.Run(2, append(args, "--resume", "--max-cost", "1")...).Says("was run without --max-cost")
 	p.Write("tasks/bell.yaml", bellTask("bell", "maxSteps: 9"))
+	p.Run(0, append(args, "--resume", "--dry-run")...).Says("would not start", "before the task changed")
 	p.Run(2, append(args, "--resume")...).Says("before the task changed")
 }
 

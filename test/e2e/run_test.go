@@ -89,6 +89,10 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 		"run tasks --models idle --browser /no/such/file": "/no/such/file",
 		"run secret.yaml --models idle":                   "ERRAND_TEST_UNSET",
 		"report":                                          "not a run folder",
+		"report runs":                                     "did you mean `--dir runs`",
+		"run tasks --models idle keyword":                 "with a comma",
+		"diff --json --markdown":                          "choose one",
+		"look":                                            "name one page",
 		"look file:///etc/hostname":                       "http or https",
 	} {
 		p.Run(2, strings.Fields(args)...).Says(cause)
