@@ -75,7 +75,7 @@ type Cell struct {
 	// Replayed marks a cell that passed by its replay and so has no samples.
 	Replayed    bool        `json:"replayed,omitempty"`
 	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
-	// Rules is zero in the folders of taskproof and of errand's first release.
+	// Rules is zero in taskproof's folders, and in errand's from before it was recorded.
 	Rules Rules `json:"rules,omitzero"`
 	// Gate is the call of `run --baseline`, which replaces the threshold.
 	Gate *Gate `json:"gate,omitempty"`

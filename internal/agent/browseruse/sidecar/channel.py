@@ -12,7 +12,7 @@ T = TypeVar("T")
 HEARTBEAT = 1  # seconds
 
 # After so many seconds of neither a step nor a model call, the heartbeat stops, and
-# errand takes the sidecar for hung. browser-use can deadlock while its event loop turns.
+# errand takes the sidecar for hung. A turning event loop alone does not show progress.
 STALL = 120
 
 
