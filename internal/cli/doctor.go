@@ -76,7 +76,7 @@ provider, under a small cap. The exit code is 1 if something that they need is w
 			if c.failed {
 				return exit{code: exitFailed}
 			}
-			return nil
+			return cmd.Context().Err()
 		},
 	}
 	flags := cmd.Flags()
