@@ -30,7 +30,7 @@ const (
 )
 
 // version is set by release builds.
-var version = "0.1.0-dev"
+var version = "0.2.0-dev"
 
 // Env is everything that a command takes from its process.
 type Env struct {
