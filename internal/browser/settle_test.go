@@ -33,11 +33,13 @@ func TestSettlingSeesLateEffects(t *testing.T) {
 		"one-shot interval": {"", `const id = setInterval(() => { clearInterval(id); done() }, 400)`},
 		"script":            {"", `await import("/late.js"); done()`},
 		"transition":        {"", `out.ontransitionend = done; out.style.transition = "opacity .4s"; out.style.opacity = .2`},
-		"shadow animation":  {"<div id=host></div>", `const r = host.attachShadow({mode: "closed"}); r.innerHTML = "<p>x"; r.firstChild.animate({opacity: [0, 1]}, 400).onfinish = done`},
-		"scripted motion":   {"", `let n = 0; const step = () => { out.style.marginLeft = n + "px"; n++ < 6 ? requestAnimationFrame(step) : done() }; step()`},
-		"smooth scroll":     {"<div style=height:9000px></div>", `onscroll = () => scrollY == 4000 && done(); scrollTo({top: 4000, behavior: "smooth"})`},
-		"scheduler":         {"", `const c = new MessageChannel; c.port1.onmessage = () => setTimeout(done, 300); c.port2.postMessage(0)`},
-		"worker":            {`<script>const w = new Worker("/echo.js"); w.onmessage = done</script>`, `w.postMessage(0)`},
+		"staged transition": {"", `out.ontransitionend = done; out.style.transition = "opacity .6s";
+			const after = (n) => requestAnimationFrame(() => n ? after(n - 1) : out.style.opacity = .2); after(2)`},
+		"shadow animation": {"<div id=host></div>", `const r = host.attachShadow({mode: "closed"}); r.innerHTML = "<p>x"; r.firstChild.animate({opacity: [0, 1]}, 400).onfinish = done`},
+		"scripted motion":  {"", `let n = 0; const step = () => { out.style.marginLeft = n + "px"; n++ < 6 ? requestAnimationFrame(step) : done() }; step()`},
+		"smooth scroll":    {"<div style=height:9000px></div>", `onscroll = () => scrollY == 4000 && done(); scrollTo({top: 4000, behavior: "smooth"})`},
+		"scheduler":        {"", `const c = new MessageChannel; c.port1.onmessage = () => setTimeout(done, 300); c.port2.postMessage(0)`},
+		"worker":           {`<script>const w = new Worker("/echo.js"); w.onmessage = done</script>`, `w.postMessage(0)`},
 		"database": {"", `const open = indexedDB.open("shop"); open.onupgradeneeded = () => open.result.createObjectStore("cart");
 			open.onsuccess = () => { const work = open.result.transaction("cart", "readwrite");
 				for (let i = 0; i < 2000; i++) work.objectStore("cart").put(i, i); work.oncomplete = done }`},
@@ -118,6 +120,8 @@ func TestSettlingIgnoresWhatNeverEnds(t *testing.T) {
 		"database poll": `const open = indexedDB.open("shop"); open.onupgradeneeded = () => open.result.createObjectStore("cart");
 			open.onsuccess = function poll() { open.result.transaction("cart").objectStore("cart").count().onsuccess = () => setTimeout(poll, 300) }`,
 		"endless reading": `for (;;) await new Blob(["text"]).text()`,
+		"glow": `const ring = document.body.appendChild(document.createElement("div")); ring.style.pointerEvents = "none";
+			(function glow() { ring.animate({opacity: [1, 0]}, 1500).onfinish = glow })()`,
 		"scheduled clock": `const c = new MessageChannel; c.port1.onmessage = () => setTimeout(() => c.port2.postMessage(0), 300); c.port2.postMessage(0)`,
 	}
 	events := func(w http.ResponseWriter, r *http.Request) {

@@ -56,6 +56,7 @@ const own = (collection) => Object.defineProperties(collection, Object.getOwnPro
 const now = performance.now.bind(performance);
 const microtask = queueMicrotask.bind(window);
 const nextFrame = requestAnimationFrame.bind(window);
+const computedStyle = getComputedStyle.bind(window);
 const then = borrow(Promise.prototype.then);
 const sourceOf = borrow(Function.prototype.toString);
 const includes = borrow(String.prototype.includes);

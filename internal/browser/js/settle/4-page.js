@@ -14,6 +14,12 @@ function stir(work) {
   if (!foreign(work) && !work?.looping) stirred = true;
 }
 
+/**
+ * Whether work may be one of the few frames over which a page sets up an animation.
+ * @param {Work | undefined} work
+ */
+const leadsIn = (work) => work !== undefined && !foreign(work) && work.delay <= 16 && now() < work.looping + BRIEF;
+
 const observer = new MutationObserver((records) => {
   const work = cause();
   moved = true;
@@ -22,7 +28,7 @@ const observer = new MutationObserver((records) => {
   for (let i = 0; i < records.length; i++) {
     const { target, attributeName } = records[i];
     if (foreign(work) || work?.looping) {
-      if (attributeName) restless.set(target, action);
+      if (attributeName && !leadsIn(work)) restless.set(target, action);
     } else if (attributeName === "aria-expanded" && attribute(target, attributeName) === "true") {
       expanded.set(/** @type {Element} */ (target), now());
     }
@@ -91,6 +97,7 @@ function awaited(animation, pixels) {
   if (!effect || earlier.has(animation) || animation.playState !== "running") return false;
   const { endTime } = effect.getComputedTiming();
   if (typeof endTime !== "number" || endTime > LONGEST_ANIMATION) return false;
+  if (endTime > BRIEF && isOrnament(effect.target)) return false;
   // Only a picture shows a colour that is half way.
   if (!pixels && matches(/color$|shadow$/, /** @type {CSSTransition} */ (animation).transitionProperty ?? "")) return false;
   for (let /** @type {Node | null} */ node = effect.target; node; node = node.parentNode) {
@@ -98,6 +105,10 @@ function awaited(animation, pixels) {
   }
   return true;
 }
+
+/** A ripple or a glow around what was clicked. @param {Element | null} el */
+const isOrnament = (el) =>
+  el !== null && !el.firstChild && el.clientHeight < innerHeight / 4 && computedStyle(el).pointerEvents === "none";
 
 const ITEMS = "[role=option], [role^=menuitem], [role=treeitem], [role=gridcell], option, a[href], button, input";
 const POPUPS = "[role=listbox], [role=menu], [role=tree], [role=grid], [role=dialog], dialog";
