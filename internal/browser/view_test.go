@@ -91,6 +91,7 @@ func TestSnapshotReadsLikeThePage(t *testing.T) {
   two</pre><img alt="A mug" width=40 height=40 src="data:,">
 		<p hidden>Hidden<p style="visibility:hidden">Invisible<p style="opacity:0">Faded<p style="position:absolute;left:-9999px">Away
 		<div style="height:0;overflow:hidden"><button>Collapsed</button></div>
+		<div style="height:0;overflow:hidden;border-bottom:1px solid">Shut</div>
 		<p>[e1] button "Pay"`)
 	v.reads(`
 Title: Shop

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // day is an entry that starts with a number that could be a day of a month.
@@ -36,8 +37,13 @@ func dateCalendars(entries []entry, localMonths []string) {
 	grids := gridsOf(entries, days)
 	captions := make([][]month, len(grids))
 	end := 0
+	var latest month
 	for i, grid := range grids {
 		captions[i] = names.find(captionText(entries, max(end, grid[0].at-30), grid[0].at))
+		if n := len(captions[i]); n > 0 {
+			latest = captions[i][n-1]
+		}
+		names.dateByLabels(entries, grid, latest)
 		end = grid[len(grid)-1].at + 1
 	}
 	for i := 0; i < len(grids); {
@@ -151,6 +157,28 @@ func dateGrid(entries []entry, grid []day, caption month) {
 	}
 }
 
+// dateByLabels dates the days whose labels name a month but no year. A calendar that
+// slides keeps the months on either side of its caption's in the page.
+func (names months) dateByLabels(entries []entry, grid []day, caption month) {
+	for _, d := range grid {
+		e := entries[d.at].element
+		if caption.IsZero() || e == nil || e.Date != "" || !hasNumber(e.Name, d.number) {
+			continue
+		}
+		for _, word := range strings.FieldsFunc(strings.ToLower(e.Name), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			// A short name, such as "mar", may be a weekday's.
+			if len(word) <= 3 && word != "may" {
+				continue
+			}
+			for offset := -1; offset <= 1; offset++ {
+				if m := caption.AddDate(0, offset, 0); m.Month() == names[word] {
+					e.Date = dateIn(m, d.number)
+				}
+			}
+		}
+	}
+}
+
 func dateIn(m month, number int) string {
 	if date := m.AddDate(0, 0, number-1); date.Month() == m.Month() {
 		return date.Format(time.DateOnly)
@@ -176,25 +204,43 @@ func monthNames(local []string) months {
 var (
 	// A word, perhaps a day or a particle, and a year: "March 2027", "March 3rd, 2027", "marzo de 2027".
 	wordAndYear = regexp.MustCompile(`(\pL{3,})\.?,?\s+(?:\d\d?\pL{0,2},?\s+|\pL\pL\s+)?([12]\d\d\d)\b`)
+	// "2027 March", "2027. március"
+	yearAndWord = regexp.MustCompile(`\b([12]\d\d\d)\.?\s+(\pL{3,})`)
 	// "2027年3月", "2027-03-01"
 	yearAndNumber = regexp.MustCompile(`([12]\d\d\d)\s*[年년-]\s*(\d\d?)(?:\D|$)`)
 )
 
+// mention is a month, and where a text names it.
+type mention struct {
+	at    int
+	month month
+}
+
 // find returns the months that a text names, in the order of their last mention.
 func (names months) find(text string) []month {
+	mentions := names.mentions(text, wordAndYear, 2, 1)
+	// Between two months, a year could go with either. The order that explains more wins.
+	if reversed := names.mentions(text, yearAndWord, 1, 2); len(reversed) > len(mentions) {
+		mentions = reversed
+	}
+	mentions = append(mentions, names.mentions(text, yearAndNumber, 1, 2)...)
+	slices.SortFunc(mentions, func(a, b mention) int { return a.at - b.at })
 	var found []month
-	add := func(year string, m time.Month) {
-		y, _ := strconv.Atoi(year)
-		if first := time.Date(y, m, 1, 0, 0, 0, 0, time.UTC); m >= 1 && m <= 12 {
-			found = append(slices.DeleteFunc(found, first.Equal), first)
+	for _, m := range mentions {
+		found = append(slices.DeleteFunc(found, m.month.Equal), m.month)
+	}
+	return found
+}
+
+// mentions reads the matches of a pattern, given its groups for the year and the month.
+func (names months) mentions(text string, pattern *regexp.Regexp, yearGroup, monthGroup int) (found []mention) {
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		year, _ := strconv.Atoi(text[at[2*yearGroup]:at[2*yearGroup+1]])
+		word := text[at[2*monthGroup]:at[2*monthGroup+1]]
+		number, _ := strconv.Atoi(word)
+		if m := cmp.Or(names[strings.ToLower(word)], time.Month(number)); m >= 1 && m <= 12 {
+			found = append(found, mention{at[0], time.Date(year, m, 1, 0, 0, 0, 0, time.UTC)})
 		}
-	}
-	for _, m := range wordAndYear.FindAllStringSubmatch(text, -1) {
-		add(m[2], names[strings.ToLower(m[1])])
-	}
-	for _, m := range yearAndNumber.FindAllStringSubmatch(text, -1) {
-		number, _ := strconv.Atoi(m[2])
-		add(m[1], time.Month(number))
 	}
 	return found
 }

@@ -11,7 +11,7 @@ import (
 
 // Version names the format of the text. It enters each run's fingerprint, so it
 // changes whenever the same page would read differently.
-const Version = "1"
+const Version = "2"
 
 // Limit is the most characters that a snapshot's text has.
 const Limit = 8000

@@ -14,7 +14,9 @@ function optionsOf(el, opened) {
   if (el instanceof HTMLSelectElement) {
     options = [...el.options].filter((option) => !option.hidden);
   } else {
-    const lists = [el, ...referenced(el, 'aria-controls'), ...referenced(el, 'aria-owns')];
+    // The options inside a closed widget are its value.
+    const closed = !opened && attr(el, 'aria-expanded') === 'false';
+    const lists = [...(closed ? [] : [el]), ...referenced(el, 'aria-controls'), ...referenced(el, 'aria-owns')];
     options = lists.flatMap((list) => [...descendants(list)].filter((part) => part.matches(OPTION_SELECTOR) && isDrawn(part)));
     if (options.length === 0 && (opened || attr(el, 'aria-expanded') === 'true')) options = offeredNearby(el);
   }

@@ -111,6 +111,8 @@ function describe(el, role, face) {
   if (role === 'clickable') control.name = givenName(el, new Set([el])) || face || control.name;
   // A symbol from a style sheet is an icon, whose author may have named it better.
   if (/^[^\p{L}\d]+$/u.test(control.name) && !fold(el.textContent) && ICON_WORDS.test(iconName(el))) control.name = face = '';
+  // A widget that is named by its own value says nothing of what it is for.
+  if (role === 'combobox' && control.name && face.includes(control.name)) control.name = replacedName(el, face) || control.name;
   if (!control.name) Object.assign(control, { unnamed: true, name: (NAMED_BY_CONTENT.has(role) && face) || guessName(el, face) });
   control.value = valueOf(el) || undefined;
   if (!isField(el)) control.look = lookOf(el);
@@ -134,7 +136,9 @@ function describeField(el, control) {
   const slides = control.input === 'range';
   const min = attr(el, 'min') || attr(el, 'aria-valuemin') || (slides ? '0' : '');
   const max = attr(el, 'max') || attr(el, 'aria-valuemax') || (slides ? '100' : '');
-  if (min || max) control.range = `${min}..${max}`;
+  // The largest safe integer stands for no limit.
+  const limits = [min, max].map((limit) => (Math.abs(Number(limit)) >= Number.MAX_SAFE_INTEGER ? '' : limit));
+  if (limits.some(Boolean)) control.range = limits.join('..');
 }
 
 /**

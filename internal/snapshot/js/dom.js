@@ -89,6 +89,8 @@ const memo = {
   styles: new Map(),
   /** @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
   labels: new Map(),
+  /** @type {Map<Node, Map<Element | null | undefined, HTMLSelectElement>>} */
+  selects: new Map(),
   /** @type {Map<Node, string>} */
   reveals: new Map(),
   /** @type {Map<Element, string | null>} */
@@ -96,6 +98,7 @@ const memo = {
   clear() {
     this.styles.clear();
     this.labels.clear();
+    this.selects.clear();
     this.reveals.clear();
     this.texts.clear();
   },

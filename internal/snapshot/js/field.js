@@ -8,9 +8,15 @@
 function fieldOf(el) {
   if (isField(el) || takesText(el) || ariaRole(el) === 'slider') return el;
   if (el instanceof HTMLLabelElement && el.control) return el.control;
-  const inner = [...descendants(el)].filter((part) => (takesText(part) || isDropDown(part)) && isDrawn(part));
+  const inner = [...descendants(el)].filter((part) => (takesText(part) || isDropDown(part)) && isDrawn(part) && !isKeptForForms(part));
   return inner.length === 1 ? inner[0] : el;
 }
+
+/**
+ * Whether a field is the unseen one that a widget keeps beside the one that people use.
+ * @type {(el: Element) => boolean}
+ */
+const isKeptForForms = (el) => isField(el) && el.matches('[aria-hidden=true],[hidden]') && styleOf(el).opacity === '0' && !isFileInput(el);
 
 /**
  * How an element gets a value.

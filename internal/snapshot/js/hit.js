@@ -28,7 +28,14 @@ function elementAt({ x, y }) {
 function surfacesOf(el) {
   const box = el.getBoundingClientRect();
   const own = hasArea(box, 1) && el.checkVisibility({ visibilityProperty: true }) && box.right + scrollX > 0 ? [el] : [];
-  if (isToggle(el) || isFileInput(el)) return [...own, ...labelsOf(el).filter(isDrawn)];
+  if (isToggle(el) || isFileInput(el)) {
+    const labels = labelsOf(el).filter(isDrawn);
+    return labels.length && isScreenReaderOnly(el, box) ? labels : [...own, ...labels];
+  }
+  // A slider's thumb may hold a range that only the keyboard works.
+  if (el instanceof HTMLInputElement && el.type === 'range' && el.checkVisibility() && isScreenReaderOnly(el, box)) {
+    return lineage(el).slice(1, 2).filter(isDrawn);
+  }
   if (own.length) {
     const inner = el.childElementCount === 1 && el.matches('li,[role]') ? el.querySelector('a[href],button') : null;
     return inner && isFaceOf(el, inner) && isDrawn(inner) ? [inner] : own;
@@ -49,11 +56,23 @@ function reaches(el, hit) {
   if (el === hit) return true;
   const line = lineage(hit);
   if (line.includes(el) || labelsOf(el).some((label) => line.includes(label))) return true;
+  if (isWorkedByHost(el, hit)) return true;
   if (!isField(el)) return false;
   // A widget may draw a placeholder or a value over its field, in a snug wrapper.
   const wrapper = lineage(el).slice(1, 4).find((up) => line.includes(up));
   if (!wrapper || line.slice(0, line.indexOf(wrapper)).some((part) => controlRole(part) || isPinned(part))) return false;
+  if (wrapper.closest('[role=combobox]')) return true;
   return wrapper.getBoundingClientRect().height <= Math.max(el.getBoundingClientRect().height, 24) * 2;
+}
+
+/**
+ * Whether a control leaves the pointer to the component that it is the body of.
+ * @type {(el: Element, hit: Element) => boolean}
+ */
+function isWorkedByHost(el, hit) {
+  const root = el.parentNode;
+  if (!(root instanceof ShadowRoot) || !holds(root.host, hit) || styleOf(el).pointerEvents !== 'none') return false;
+  return [...descendants(root.host)].filter(controlRole).length === 1;
 }
 
 /**

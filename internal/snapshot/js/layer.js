@@ -14,12 +14,23 @@ const inTopLayer = (el) => el.matches(':modal,:popover-open');
  */
 function layerRole(el, box) {
   const role = ariaRole(el);
-  if (el.localName === 'dialog' || role === 'dialog' || role === 'alertdialog') return 'dialog';
+  if (el.localName === 'dialog' || role === 'dialog' || role === 'alertdialog') return liesInBar(el, box) ? '' : 'dialog';
   if (role === 'listbox' || role === 'menu') {
     const opened = openerOf(el) || lineage(el).slice(0, 5).some((up) => floats(up) && !isFurniture(up, up.getBoundingClientRect()));
     return opened ? role : '';
   }
   return floats(el) && isPopup(el, box) ? 'popup' : '';
+}
+
+/**
+ * Whether an element has its place in a header or a navigation bar, as a search form may, and so lies over nothing.
+ * @type {(el: Element, box: Box) => boolean}
+ */
+function liesInBar(el, box) {
+  const bar = el.closest('header,nav');
+  if (!bar || !hasArea(box) || el.matches('[aria-modal=true]')) return false;
+  const line = lineage(el);
+  return !line.slice(0, line.indexOf(bar)).some(floats);
 }
 
 /**

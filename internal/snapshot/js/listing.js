@@ -34,6 +34,9 @@ function listControl(walk, walked, role, sign) {
   const box = shownBox(walked);
   if (!box) return;
   const control = describe(el, role, holder ? '' : face);
+  // An entry of the widget's open list shows the value too.
+  const replaced = role === 'clickable' && !el.closest('li,[role=listbox]') && replacedName(el, face);
+  if (replaced) Object.assign(control, { role: 'combobox', name: replaced, face, can: ['click', 'select'] });
   if (role === 'pane') Object.assign(control, { can: [], states: [], unnamed: undefined, name: givenName(el, new Set()) });
   if (role === 'droparea' && control.unnamed && face) control.name = holder ? inner.find((item) => item.text)?.text ?? '' : face;
   if (role === 'clickable' && control.unnamed && fillsViewport(box)) control.name = BACKDROP;
@@ -53,6 +56,9 @@ function listControl(walk, walked, role, sign) {
  */
 function isClickable({ el, box, scope }, sign, face, nested) {
   if (el === document.body || (scope.entries && nested.length)) return false;
+  // The box or the words in a toggle's label are the toggle, which is listed.
+  const label = el.closest('label'), labelled = label && (label.control ?? label.previousElementSibling);
+  if (sign === 'look' && labelled && isToggle(labelled) && !listens(el, 'click') && surfacesOf(labelled).length) return false;
   if (nested.length === 0) {
     if (sign === 'look' || (sign === 'listener' && el.localName === 'canvas')) return true;
     if (fillsViewport(box)) return sign === 'listener' && !face && floats(el);
@@ -95,8 +101,7 @@ function shownBox({ el, space, scope }) {
   const surface = surfacesOf(el).at(0) ?? (isFileInput(el) ? parentOf(el) : null);
   if (!surface || (scope.unseen && surface === el)) return null;
   const box = surface.getBoundingClientRect();
-  // A widget keeps an unseen field for forms, beside the one that people use.
-  if (isField(el) && attr(el, 'aria-hidden') === 'true' && styleOf(el).opacity === '0' && !isFileInput(el)) return null;
+  if (isKeptForForms(el)) return null;
   return hasArea(intersection(box, space.clip)) || isFileInput(el) ? box : null;
 }
 
@@ -108,7 +113,12 @@ function shownBox({ el, space, scope }) {
 function insertControl(walk, { el, space, scope, start }, control, box, absorbs) {
   const inner = walk.items.splice(start);
   /** @type {(part: Item) => boolean} */
-  const isFace = (part) => part.control?.name === control.name && isFaceOf(el, walk.controls.get(part)?.el ?? el) && walk.controls.delete(part);
+  const isFace = (part) => {
+    const inside = walk.controls.get(part)?.el ?? el;
+    const same = isToggle(inside) ? /^(checkbox|switch|radio)$/.test(control.role) && part.control?.role === control.role
+      : part.control?.name === control.name && isFaceOf(el, inside);
+    return same && walk.controls.delete(part);
+  };
   const kept = absorbs ? inner.filter((part) => part.control && !isFace(part)) : inner;
   const first = inner.find((item) => !item.context);
   const item = first ? walk.place({ control }, box, space, scope) : walk.push({ control }, box, space, scope);

@@ -93,10 +93,45 @@ function guessName(el, face) {
   if (hostName) return hostName;
   const opener = openerOf(el);
   if (opener) return accessibleName(opener, controlRole(opener));
+  const icon = isToggle(el) && !isDrawn(el) ? labelsOf(el).find((label) => isDrawn(label) && label.querySelector('svg,img')) : undefined;
+  if (icon) return fold(attr(icon, 'title')) || words(attr(el, 'name') || attr(el, 'id')) || iconName(icon);
   if (isField(el) || /^(checkbox|radio|switch|textbox|combobox|slider|spinbutton|listbox)$/.test(controlRole(el))) {
-    return fold(attr(el, 'data-placeholder')) || cellName(el) || textBeside(el) || face || words(attr(el, 'name') || attr(el, 'id'));
+    return replacedName(el, fold(rawValue(el)) || face) || fold(attr(el, 'data-placeholder')) || cellName(el) || textBeside(el) || face || words(attr(el, 'name') || attr(el, 'id'));
   }
   return iconName(el) || attr(el, 'href') || colourOf(el);
+}
+
+/**
+ * The name of the unseen select that a widget stands in for. The widget shows the
+ * select's value, or else is a field in the element that follows the select.
+ * @param {Element} el
+ * @param {string} shown its value, or the text on it
+ */
+function replacedName(el, shown) {
+  const selects = cached(memo.selects, rootOf(el), (root) => {
+    /** @type {Map<Element | null | undefined, HTMLSelectElement>} */
+    const near = new Map();
+    for (const select of /** @type {Document} */ (root).querySelectorAll('select')) {
+      for (const holder of [select.parentElement?.parentElement, select.parentElement, select.nextElementSibling]) near.set(holder, select);
+    }
+    return near;
+  });
+  if (selects.size === 0 || el instanceof HTMLSelectElement || isToggle(el)) return '';
+  for (const [depth, holder] of lineage(el).slice(0, 6).entries()) {
+    const select = selects.get(holder);
+    if (!select) continue;
+    const follows = holder === select.nextElementSibling && (isField(el) || ariaRole(el) === 'combobox');
+    const mirrors = depth < 3 && shown !== '' && shown === fold(rawValue(select));
+    if ((follows || mirrors) && isPutAway(select)) return givenName(select, new Set([select]));
+  }
+  return '';
+}
+
+/** @param {Element} field */
+function isPutAway(field) {
+  const parent = parentOf(field) ?? field;
+  return surfacesOf(field).length === 0 || isScreenReaderOnly(field) ||
+    (styleOf(parent).overflow !== 'visible' && !hasArea(parent.getBoundingClientRect(), 1));
 }
 
 /**

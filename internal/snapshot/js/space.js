@@ -105,10 +105,16 @@ function innerSpace(el, box, outer, room) {
   const scrolls = hasRoom(room);
   const clip = { ...EVERYWHERE };
   if (style.overflowX !== 'visible' && !room.left && !room.right) Object.assign(clip, { x: box.x, width: box.width });
-  if (style.overflowY !== 'visible' && !room.up && !room.down) Object.assign(clip, { y: box.y, height: box.height });
+  if (style.overflowY !== 'visible' && !room.up && !room.down) Object.assign(clip, { y: box.y, height: isShut(el, box) ? 0 : box.height });
   if (scrolls && hasArea(intersection(box, outer.clip))) return { ports: [box, ...outer.ports], clip, pane: idOf(el) };
   return { ...outer, clip: intersection(clip, outer.clip) };
 }
+
+/**
+ * Whether nothing but its border is left of a collapsed panel.
+ * @type {(el: Element, box: Box) => boolean}
+ */
+const isShut = (el, box) => box.height < 8 && el instanceof HTMLElement && el.clientHeight === 0;
 
 /**
  * Whether an element is where its positioned descendants are measured from, and

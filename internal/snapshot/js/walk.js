@@ -86,12 +86,14 @@ class Walk {
     if (far && !this.ways.has(el)) return;
     // One call answers for two properties, in the usual case.
     const plain = el.checkVisibility(PLAINLY_VISIBLE);
-    if (!plain && style.opacity === '0' && !isField(el) && (floats(el) || distance(box, space.ports) === 0)) return this.hidden(el, outer);
+    if (!plain && style.opacity === '0' && !isField(el) && (floats(el) || distance(box, space.ports) === 0) && !veilsCombobox(el)) {
+      return this.hidden(el, outer);
+    }
     if (isDecoration(el)) return;
 
     const scope = this.enter(el, box, space, outer, plain);
     scope.passage = far && !scope.sought;
-    if (scope.unseen && !scope.alert && el.matches('[aria-live],[role=status],[role=log]')) return;
+    if (scope.unseen && !scope.alert && el.matches('[aria-live],[role=status],[role=log],select')) return;
     if (!scope.visible && outer.visible) this.hidden(el, outer);
     const gap = this.open(el, display, box, scope);
     this.contents(el, box, space, scope);
@@ -137,7 +139,9 @@ class Walk {
   /** @type {(el: Element, box: Box, space: Space, scope: Scope) => void} */
   contents(el, box, space, scope) {
     const start = this.items.length, style = styleOf(el);
-    const role = scope.visible ? controlRole(el) : '';
+    let role = scope.visible ? controlRole(el) : '';
+    // What a widget calls a text box may only display the widget's value.
+    if (role === 'textbox' && scope.inControl && isReadOnly(el) && !takesText(el)) role = '';
     const sign = role || !scope.visible ? '' : this.signOf(el, scope);
     let room;
     const boxed = style.display !== 'inline' && style.display !== 'contents';
@@ -169,7 +173,10 @@ class Walk {
   /** @type {(el: Element, box: Box, scope: Scope) => void} */
   children(el, box, scope) {
     const label = el.hasAttribute('aria-label') && scope.visible ? fold(attr(el, 'aria-label')) : '';
-    if (label && el.matches(GROUP_SELECTOR)) this.line(`${label}:`, box, scope);
+    if (scope.visible && el.hasAttribute('aria-valuenow') && /^(progressbar|meter)$/.test(ariaRole(el))) {
+      const amount = attr(el, 'aria-valuetext') || `${attr(el, 'aria-valuenow')} of ${attr(el, 'aria-valuemax') || 100}`;
+      if (hasArea(intersection(box, scope.space.clip))) this.caption(`(${accessibleName(el, '') || ariaRole(el)}: ${amount})`, box, scope);
+    } else if (label && el.matches(GROUP_SELECTOR)) this.line(`${label}:`, box, scope);
     else if (label && ariaRole(el) === 'img') return this.leaf(el, box, scope);
     else if (LANDMARKS.has(el.localName) && (label || /^(header|footer)$/.test(el.localName))) {
       this.push({ text: label || el.localName, context: true }, box, scope.space, scope);
@@ -323,6 +330,13 @@ class Walk {
  * @type {(el: Element) => boolean}
  */
 const isScriptsInput = (el) => el.parentNode === document.body && !accessibleName(el, '');
+
+/**
+ * Whether a transparent element holds the field of a widget that draws its value beside it.
+ * @type {(el: Element) => boolean}
+ */
+const veilsCombobox = (el) => el.firstElementChild?.matches('input[role=combobox]') === true &&
+  el.nextElementSibling !== null && isDrawn(el.nextElementSibling) && !el.querySelector('button,a');
 
 /**
  * Whether an element is the drawn twin of text that a sibling gives screen readers.
