@@ -90,9 +90,9 @@ func (t *tab) answerDialog(ctx context.Context, accept bool, text string) error 
 	if dialog == nil {
 		return refuse(page.Invalid, "no dialog is open")
 	}
-	text, err := s.opts.Secrets.Fill(text, t.dialogURL())
+	text, err := s.fillSecrets(text, t.dialogURL())
 	if err != nil {
-		return refuse(page.Forbidden, "%v", err)
+		return err
 	}
 	s.locked(func() {
 		if !accept && dialog.Type == string(cdppage.DialogTypeBeforeunload) {

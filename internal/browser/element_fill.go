@@ -143,8 +143,8 @@ func (t *tab) typePaced(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	if text, err = t.s.opts.Secrets.Fill(text, address); err != nil {
-		return refuse(page.Forbidden, "%v", err)
+	if text, err = t.s.fillSecrets(text, address); err != nil {
+		return err
 	}
 	for _, r := range text {
 		if err := t.typeText(ctx, string(r)); err != nil {

@@ -18,9 +18,9 @@ func (s *Session) pick(ctx context.Context, e element, f field, text string) err
 	if _, err := s.approach(ctx, e, false); err != nil {
 		return err
 	}
-	text, err := s.opts.Secrets.Fill(text, e.frame.url)
+	text, err := s.fillSecrets(text, e.frame.url)
 	if err != nil {
-		return refuse(page.Forbidden, "%v", err)
+		return err
 	}
 	var staged struct {
 		Value   string

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 const (
@@ -132,17 +133,16 @@ func (s *Session) scrollForOption(ctx context.Context, e element, options []opti
 // named returns the options that a text names best: by their name, by their
 // value, and unless it must be exact, by the start or a part of their name.
 func named(options []option, text string, exact bool) []option {
-	fold := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
-	want := fold(text)
+	want := words.Fold(text)
 	tests := []func(option) bool{
 		func(o option) bool { return o.Name == text },
-		func(o option) bool { return fold(o.Name) == want },
+		func(o option) bool { return words.Fold(o.Name) == want },
 		func(o option) bool { return o.Value != "" && o.Value == text },
 	}
 	if !exact && want != "" {
 		tests = append(tests,
-			func(o option) bool { return strings.HasPrefix(fold(o.Name), want) },
-			func(o option) bool { return strings.Contains(fold(o.Name), want) })
+			func(o option) bool { return strings.HasPrefix(words.Fold(o.Name), want) },
+			func(o option) bool { return strings.Contains(words.Fold(o.Name), want) })
 	}
 	for _, test := range tests {
 		if found := slices.DeleteFunc(slices.Clone(options), func(o option) bool { return !test(o) }); len(found) > 0 {
@@ -187,7 +187,11 @@ func (s *Session) chooseNative(ctx context.Context, e element, f field, text str
 	if err != nil {
 		return err
 	}
-	names := []string{s.opts.Secrets.Reveal(text)}
+	filled, err := s.fillSecrets(text, e.frame.url)
+	if err != nil {
+		return err
+	}
+	names := []string{filled}
 	if f.Multiple && len(named(options, text, true)) == 0 {
 		names = strings.Split(text, ",")
 	}

@@ -227,8 +227,8 @@ func (t *tab) typeWithSecrets(ctx context.Context, text string) error {
 			if err != nil {
 				return err
 			}
-			if part, err = secrets.Fill(part, address); err != nil {
-				return refuse(page.Forbidden, "%v", err)
+			if part, err = t.s.fillSecrets(part, address); err != nil {
+				return err
 			}
 		}
 		if err := t.typeText(ctx, part); err != nil {

@@ -45,8 +45,8 @@ func (t *tab) navigate(ctx context.Context, typed string) error {
 	if err != nil {
 		return err
 	}
-	if address, err = s.opts.Secrets.Fill(address, address); err != nil {
-		return refuse(page.Forbidden, "%v", err)
+	if address, err = s.fillSecrets(address, address); err != nil {
+		return err
 	}
 	return t.load(ctx, address)
 }

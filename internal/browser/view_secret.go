@@ -55,6 +55,16 @@ func (f *frame) boxesOf(ctx context.Context, texts []string) ([]page.Rect, error
 	return boxes, nil
 }
 
+// fillSecrets replaces the placeholders in a text that is to go to an address, if
+// the task lets those secrets go there.
+func (s *Session) fillSecrets(text, address string) (string, error) {
+	filled, err := s.opts.Secrets.Fill(text, address)
+	if err != nil {
+		return "", refuse(page.Forbidden, "%v", err)
+	}
+	return filled, nil
+}
+
 // guardingSecrets does some typing. If the text has a secret's placeholder, the
 // fields that get the keys show that text from then on, whatever they make of
 // the value.

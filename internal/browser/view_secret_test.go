@@ -31,7 +31,7 @@ func TestSecretsAreInNoObservation(t *testing.T) {
 				for (const pad of [54, 55, 154, 155, 194, 595]) out.innerHTML += '<div><h3>' + '.'.repeat(pad) + p + '</h3><button>Same</button><button aria-label="' + '.'.repeat(pad) + p + '"></button></div>';
 				document.title = p; location.hash = p;
 			}</script>`,
-		"/frame": `<input aria-label=Foreign>`,
+		"/frame": `<input aria-label=Foreign><select aria-label=Guesses><option>AAAA<option>QZXJ</select>`,
 	})
 	var seen []any
 	act := func(a page.Action) { seen = append(seen, v.do(a), v.see(page.Sight{Text: true, Whole: true})) }
@@ -42,6 +42,7 @@ func TestSecretsAreInNoObservation(t *testing.T) {
 	act(clicking(v.named("Echo")))
 	act(page.Action{Kind: page.Read})
 	seen = append(seen, v.fails(selecting(v.named("Pick"), "other"), page.Invalid), v.fails(filling(v.named("Foreign"), "{{PASS}}"), page.Forbidden))
+	v.fails(selecting(v.named("Guesses"), "{{CODE}}"), page.Forbidden)
 	v.expect(`[pass.value, card.value]`, `["zq7 wvk&9xj","4000-1234-5678-9017-"]`)
 
 	all, err := json.Marshal(seen)

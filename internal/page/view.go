@@ -1,5 +1,7 @@
 package page
 
+import "strings"
+
 // View is the snapshot as data, in the order in which it is shown: open
 // dialogs, lists and menus first, then the page in reading order.
 type View struct {
@@ -50,6 +52,12 @@ type Element struct {
 	Box       Rect     `json:"box"`
 	// Line is the element as the snapshot prints it.
 	Line string `json:"line,omitempty"`
+}
+
+// SameLink reports whether two elements are links to one page, so that it does not
+// matter which is followed.
+func (e *Element) SameLink(other *Element) bool {
+	return e.Href == other.Href && e.Href != "" && !strings.HasSuffix(e.Href, "#") && !strings.HasPrefix(e.Href, "javascript:")
 }
 
 // Element returns the element with this ref, or nil.

@@ -45,9 +45,7 @@ func tellApart(entries []entry) {
 		cards := label(entries, group, 3)
 		number(entries, group)
 		first := entries[group[0]].element
-		// It does not matter which of several links to one address is followed.
-		interchangeable := first.Href != "" && !strings.HasSuffix(first.Href, "#") && !strings.HasPrefix(first.Href, "javascript:") &&
-			!slices.ContainsFunc(group, func(i int) bool { return entries[i].element.Href != first.Href })
+		interchangeable := !slices.ContainsFunc(group, func(i int) bool { return !first.SameLink(&entries[i].element.Element) })
 		for n, i := range group {
 			e := entries[i].element
 			e.Alike, e.Near, e.Around = len(group)-1, e.label, joinPhrases(cards[n])

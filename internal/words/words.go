@@ -1,4 +1,4 @@
-// Package words counts and shortens things for messages.
+// Package words counts, shortens and folds text for messages and names.
 package words
 
 import (
@@ -25,3 +25,6 @@ func Clip(text string, limit int) string {
 
 // Line is Clip for text that must be one line. It folds white space.
 func Line(text string, limit int) string { return Clip(strings.Join(strings.Fields(text), " "), limit) }
+
+// Fold drops the differences of case and white space, for comparing names.
+func Fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }

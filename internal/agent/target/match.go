@@ -11,6 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"errand/internal/page"
+	"errand/internal/words"
 )
 
 // Query describes an element. Empty fields match anything.
@@ -67,7 +68,7 @@ func interchangeable(a, b *page.Element) bool {
 	if a.Date != "" {
 		return a.Date == b.Date
 	}
-	return a.Href == b.Href && a.Href != "" && !strings.HasSuffix(a.Href, "#") && !strings.HasPrefix(a.Href, "javascript:")
+	return a.SameLink(b)
 }
 
 // rank orders matches, by its first number first. It is nil for no match.
@@ -126,18 +127,18 @@ func (q Query) nearMatch(v *page.View, e *page.Element) int {
 		return certain
 	case q.Exact:
 		return none
-	case slices.Contains(strings.Split(fold(e.Around), " | "), fold(q.Near)):
+	case slices.Contains(strings.Split(words.Fold(e.Around), " | "), words.Fold(q.Near)):
 		return exact
 	case e.Alike == 0 && shows(v, q.Near):
 		// The only one of its name has no such words, as when a filter leaves one card.
 		return letters
 	}
-	return max(printed, min(max(match(e.Around, q.Near), match(e.Layer, q.Near)), words))
+	return max(printed, min(max(match(e.Around, q.Near), match(e.Layer, q.Near)), wholeWords))
 }
 
 // shows reports whether words are on the page, in a line or in a control's name.
 func shows(v *page.View, text string) bool {
-	has := func(s string) bool { return match(s, text) >= words }
+	has := func(s string) bool { return match(s, text) >= wholeWords }
 	return slices.ContainsFunc(v.Lines, has) || slices.ContainsFunc(v.Elements, func(e page.Element) bool { return has(e.Name) })
 }
 
@@ -145,20 +146,20 @@ func shows(v *page.View, text string) bool {
 const (
 	none = iota
 	letters
-	words
+	wholeWords
 	exact
 	certain
 )
 
 func match(text, want string) int {
-	text, want = fold(text), fold(want)
+	text, want = words.Fold(text), words.Fold(want)
 	switch {
 	case text == want:
 		return exact
 	case want == "" || !strings.Contains(text, want):
 		return none
 	case strings.Contains(spaced(text), spaced(want)):
-		return words
+		return wholeWords
 	}
 	return letters
 }
@@ -167,9 +168,6 @@ func match(text, want string) int {
 func spaced(s string) string {
 	return " " + strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), " ") + " "
 }
-
-// fold drops the differences of case and white space.
-func fold(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
 
 // listed is how many elements a message names.
 const listed = 5
@@ -203,7 +201,7 @@ func distance(text, want string) float64 {
 	if want == "" {
 		return 0
 	}
-	text, want = fold(text), fold(want)
+	text, want = words.Fold(text), words.Fold(want)
 	return float64(levenshtein.ComputeDistance(text, want)) / float64(max(len(text), len(want)))
 }
 
