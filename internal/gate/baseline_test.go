@@ -112,6 +112,20 @@ func TestSave(t *testing.T) {
 	}
 }
 
+func TestRunsUnderOtherRulesAreNotPooled(t *testing.T) {
+	b := new(Baseline)
+	for day, c := range []struct {
+		timeoutMs int64
+		want      string
+	}{{0, "a:2/2"}, {1000, "a:4/4"}, {1000, "a:6/6"}, {2000, "a:2/2"}} {
+		f := matrix(int64(day), "a:pp")
+		f.Manifest.Cells[0].Rules.TimeoutMs = c.timeoutMs
+		if b, _ = save(t, b, f, true); counts(b) != c.want {
+			t.Errorf("day %d: %s, want %s", day, counts(b), c.want)
+		}
+	}
+}
+
 func TestPooledFiguresArePerSample(t *testing.T) {
 	b := new(Baseline)
 	for _, day := range []int64{1, 2, 1, 2} {

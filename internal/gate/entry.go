@@ -24,6 +24,7 @@ type Entry struct {
 	StepCount   int                  `json:"stepCount"`
 	TotalSteps  int                  `json:"totalSteps,omitempty"`
 	Fingerprint artifact.Fingerprint `json:"fingerprint,omitzero"`
+	Rules       artifact.Rules       `json:"rules,omitzero"`
 	// Sources has the start of the first sample from each matrix that was pooled.
 	// Resuming and merging leave that time as it is.
 	Sources []int64 `json:"sourcesAtMs,omitempty"`
@@ -49,7 +50,7 @@ func entriesOf(f *artifact.Folder) map[artifact.CellKey]Entry {
 		if c.Replayed || n == 0 {
 			continue
 		}
-		e := Entry{TaskID: c.TaskID, Model: c.Model, PassK: scaled(c.PassK, c.PassK.Passes, n), StepCount: c.StepCount, Fingerprint: c.Fingerprint}
+		e := Entry{TaskID: c.TaskID, Model: c.Model, PassK: scaled(c.PassK, c.PassK.Passes, n), StepCount: c.StepCount, Fingerprint: c.Fingerprint, Rules: c.Rules}
 		for i, steps := range c.Steps {
 			if i >= len(c.Verdicts) || c.Verdicts[i] != artifact.Unmeasured {
 				e.TotalSteps += steps
@@ -82,7 +83,7 @@ func (e Entry) pooled(later Entry) Entry {
 	e.PassK = scaled(later.PassK, e.PassK.Passes+later.PassK.Passes, e.PassK.K+later.PassK.K)
 	e.Cost, e.CostUnknown = e.Cost+later.Cost, e.CostUnknown || later.CostUnknown
 	e.StepCount, e.TotalSteps = max(e.StepCount, later.StepCount), e.TotalSteps+later.TotalSteps
-	e.Sources = slices.Concat(e.Sources, later.Sources)
+	e.Sources, e.Rules = slices.Concat(e.Sources, later.Sources), cmp.Or(later.Rules, e.Rules)
 	return e
 }
 
@@ -103,6 +104,9 @@ func changes(before, now Entry) (what []string) {
 	}
 	if a.Browser != b.Browser {
 		what = append(what, "browser")
+	}
+	if unknown := (artifact.Rules{}); before.Rules != now.Rules && before.Rules != unknown && now.Rules != unknown {
+		what = append(what, "rules")
 	}
 	return what
 }
