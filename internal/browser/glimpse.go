@@ -27,9 +27,10 @@ type glimpse struct {
 // ActToObserve is Act for an action that Observe will follow, with this sight.
 // That observation is then much quicker.
 func (s *Session) ActToObserve(ctx context.Context, a page.Action, sight page.Sight) (page.Outcome, error) {
-	s.view.foreseen = &sight
-	defer func() { s.view.foreseen = nil }()
-	return s.Act(ctx, a)
+	s.view.foreseen, s.view.glimpsing = &sight, 0
+	out, err := s.Act(ctx, a)
+	s.view.foreseen, out.Observing = nil, s.view.glimpsing
+	return out, err
 }
 
 // beginGlimpse starts the picture, unless it could not be vouched for: secrets must
@@ -48,7 +49,9 @@ func (t *tab) beginGlimpse(sight page.Sight) *glimpse {
 
 func (g *glimpse) walk(ctx context.Context, top *frame) (err error) {
 	if g != nil {
+		began := time.Now()
 		g.top, err = top.survey(ctx, "glimpse", g.options)
+		top.tab.s.view.glimpsing += time.Since(began)
 	}
 	return err
 }

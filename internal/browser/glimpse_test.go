@@ -56,3 +56,12 @@ func TestGlimpseShowsWhatALaterLookDoes(t *testing.T) {
 		})
 	}
 }
+
+func TestGlimpseIsNotThePagesTime(t *testing.T) {
+	t.Parallel()
+	v := visitPage(t, `<p>Still`)
+	pause := page.Action{Kind: page.Wait, Seconds: 0.01}
+	if with, without := v.do(pause).Observing, v.try(pause).Observing; with == 0 || without != 0 {
+		t.Errorf("observing took %v with a glimpse, and %v without", with, without)
+	}
+}

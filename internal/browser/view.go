@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"errand/internal/page"
 	"errand/internal/snapshot"
@@ -29,6 +30,8 @@ type viewState struct {
 
 	// foreseen is the sight of the observation that will follow the action under way.
 	foreseen *page.Sight
+	// glimpsing is how long that action has walked for it.
+	glimpsing time.Duration
 	// guarded are the frames that watch for a press that goes astray.
 	guarded []*frame
 	// check, if set, verifies the action under way once the page has settled.

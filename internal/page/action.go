@@ -1,6 +1,9 @@
 package page
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Kind names an action.
 type Kind string
@@ -113,6 +116,8 @@ type Outcome struct {
 	Image     *Image `json:"image,omitempty"`
 	View      *View  `json:"view,omitempty"`
 	Tabs      []Tab  `json:"tabs,omitempty"` // as they are after the action
+	// Observing is how much of the action's time went on the next observation.
+	Observing time.Duration `json:"-"`
 }
 
 // OK reports whether the action was carried out.

@@ -198,7 +198,7 @@ func (r *run) act(ctx context.Context, t *turn, actions []page.Action, sight pag
 			}
 		}
 		failed = !outcome.OK()
-		t.onPage += time.Since(began)
+		t.onPage += time.Since(began) - outcome.Observing
 		t.add(action, outcome, atMs)
 		t.Actions[len(t.Actions)-1].Screenshot = r.keep(outcome.Image)
 		if err != nil {
