@@ -10,15 +10,23 @@ import (
 	"errand/internal/page"
 )
 
-// maxAttempts bounds how often a page may go away while it is being read.
-const maxAttempts = 20
+const (
+	// maxAttempts bounds how often a page may go away while it is being read.
+	maxAttempts = 20
+	// patientAttempts are those that first let a new document settle. A page that keeps
+	// reloading is then read as it comes, since settling would use up each document's life.
+	patientAttempts = 3
+)
 
 // Observe describes the active tab, with secrets masked.
 func (s *Session) Observe(ctx context.Context, sight page.Sight) (*page.Observation, error) {
 	var notes []page.Note
+	attempts := 0
 	return steadily(ctx, s, func(t *tab) (*page.Observation, error) {
-		if err := t.awaitArrival(ctx); err != nil {
-			return nil, err
+		if attempts++; attempts <= patientAttempts {
+			if err := t.awaitArrival(ctx); err != nil {
+				return nil, err
+			}
 		}
 		notes = append(notes, s.takeNotes()...)
 		return s.observe(ctx, t, sight, notes)
